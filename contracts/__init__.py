@@ -1,0 +1,1 @@
+"""Versioned messages between the controller and its nodes."""

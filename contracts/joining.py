@@ -1,0 +1,19 @@
+"""The one HTTP call by which a node trades a one-use token for a key of its own."""
+
+from pydantic import Field
+
+from contracts.message import Message
+from contracts.reports import NodeFacts
+
+JOIN_PATH = "/api/v1/nodes/join"
+
+
+class JoinRequest(Message):
+    token: str = Field(repr=False, max_length=200)
+    facts: NodeFacts
+
+
+class JoinReply(Message):
+    node_id: str
+    name: str
+    key: str = Field(repr=False)

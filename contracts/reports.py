@@ -1,0 +1,71 @@
+"""Observed state, sent whole from a node to the controller."""
+
+from enum import StrEnum
+
+from contracts.message import Message
+
+REPORT_VERSION = 1
+# A node reports at once when something changes, and at least this often.
+REPORT_SECONDS = 5
+
+
+class Phase(StrEnum):
+    PREPARING = "preparing"  # fetching the engine or Java
+    STARTING = "starting"
+    READY = "ready"  # every listener is open, and the probe has logged in
+    UNRESPONSIVE = "unresponsive"  # the process lives, but probes meet silence
+    FAILING = "failing"  # it died or could not start; the node will try again
+    STOPPING = "stopping"
+    STOPPED = "stopped"
+    ABSENT = "absent"
+
+
+class LimitsInForce(Message):
+    """Read back from the running broker and the kernel, not copied from the spec."""
+
+    heap_bytes: int
+    processors: int
+    connections: int
+    store_bytes: int
+    store_percent_used: int
+    temp_bytes: int
+    cgroup_memory_bytes: int | None = None  # None where the node may not set it
+    cgroup_vcpus: float | None = None
+    uid: int
+
+
+class InstanceReport(Message):
+    instance_id: str
+    epoch: int
+    generation: int  # of the spec that `phase` speaks about
+    phase: Phase
+    detail: str = ""  # what it waits for, or why it failed, for a person
+    failures: int = 0  # failed starts or deaths in a row at this generation
+    busy_ports: tuple[int, ...] = ()  # ports of the spec that another program holds
+    deaths: int = 0  # unplanned exits in the instance's life; never goes down
+    last_death: str = ""
+    pid: int | None = None
+    limits: LimitsInForce | None = None
+
+
+class NodeFacts(Message):
+    machine_id: str  # nodes that share it share memory, disk and ports
+    ip_address: str
+    memory_bytes: int
+    vcpus: int
+    disk_bytes: int
+    disk_free_bytes: int
+    disk_reserve_bytes: int  # producers block rather than eat into this
+    memory_overcommit: float
+    thin_storage: bool
+    isolates_brokers: bool  # each broker has a uid of its own
+    enforces_cgroups: bool
+    software_version: str
+    spec_versions: tuple[int, ...]
+
+
+class NodeReport(Message):
+    version: int = REPORT_VERSION
+    sequence: int  # rises across restarts of the node, so that late reports can be dropped
+    facts: NodeFacts
+    instances: tuple[InstanceReport, ...]  # every instance that the node holds

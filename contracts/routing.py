@@ -1,0 +1,21 @@
+"""The names on the bus. They outlive releases, so none contains a Python module's name."""
+
+CONTROL_QUEUE = "mqplane.control"
+
+APPLY_SPEC_TASK = "mqplane.apply_spec"  # (sealed InstanceSpec), on a node's queue
+REPORT_TASK = "mqplane.report"  # (node id, sealed NodeReport), on the control queue
+WAKE_TASK = "mqplane.wake"  # (), on the control queue: a row has just become due
+
+
+def node_queue(node_id: str) -> str:
+    return f"mqplane.node.{node_id}"
+
+
+def spec_purpose(node_id: str) -> str:
+    """What a spec for this node is sealed for."""
+    return f"spec:{node_id}"
+
+
+def report_purpose(node_id: str) -> str:
+    """What a report from this node is sealed for."""
+    return f"report:{node_id}"

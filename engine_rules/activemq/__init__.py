@@ -1,0 +1,1 @@
+"""Rules for Apache ActiveMQ Classic."""

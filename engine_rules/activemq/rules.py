@@ -1,0 +1,43 @@
+"""ActiveMQ, as the controller sees it."""
+
+from engine_rules.activemq.passwords import hash_password
+from engine_rules.activemq.versions import BUILDS, nearest_build
+from engine_rules.engine import Engine, Protocol
+
+# The settings of Amazon's default configuration. ActiveMQ itself misspells "Timout".
+DEFAULT_CONFIGURATION = """\
+<?xml version="1.0" encoding="UTF-8" standalone="yes"?>
+<broker xmlns="http://activemq.apache.org/schema/core" schedulePeriodForDestinationPurge="10000">
+  <!-- mqplane supplies the listeners, the store and the logins. -->
+  <destinationPolicy>
+    <policyMap>
+      <policyEntries>
+        <!-- A destination that is empty and unused for ten minutes is removed. -->
+        <policyEntry topic="&gt;" gcInactiveDestinations="true" inactiveTimoutBeforeGC="600000">
+          <!-- A slow subscriber that is not durable keeps only the newest 1,000 messages. -->
+          <pendingMessageLimitStrategy>
+            <constantPendingMessageLimitStrategy limit="1000"/>
+          </pendingMessageLimitStrategy>
+        </policyEntry>
+        <policyEntry queue="&gt;" gcInactiveDestinations="true" inactiveTimoutBeforeGC="600000"/>
+      </policyEntries>
+    </policyMap>
+  </destinationPolicy>
+</broker>
+"""
+
+ACTIVEMQ = Engine(
+    name="activemq",
+    display_name="ActiveMQ",
+    protocols=(
+        Protocol("openwire", "ssl", "tcp"),
+        Protocol("amqp", "amqp+ssl", "amqp"),
+        Protocol("stomp", "stomp+ssl", "stomp"),
+        Protocol("mqtt", "mqtt+ssl", "mqtt"),
+        Protocol("websocket", "wss", "ws"),
+    ),
+    builds=BUILDS,
+    nearest_build=nearest_build,
+    default_configuration=DEFAULT_CONFIGURATION,
+    hash_password=hash_password,
+)

@@ -1,0 +1,1 @@
+"""What every process shares: files, settings, sealing and the message bus."""

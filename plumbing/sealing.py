@@ -1,0 +1,66 @@
+"""Authenticated encryption for secrets at rest and for messages between controller and nodes.
+
+A sealed value reads `v1.<key id>.<base64 of nonce and AES-GCM ciphertext>`. Its purpose is
+authenticated too, so a value cannot be moved to another row, node or direction.
+"""
+
+import base64
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+_FORMAT = "v1"
+_NONCE_BYTES = 12
+_KEY_BYTES = 32
+
+
+class BrokenSeal(Exception):
+    """The value is damaged, or was sealed with another key or for another purpose."""
+
+
+@dataclass(frozen=True)
+class Key:
+    material: bytes = field(repr=False)
+
+    @classmethod
+    def generate(cls) -> "Key":
+        return cls(os.urandom(_KEY_BYTES))
+
+    @classmethod
+    def from_text(cls, text: str) -> "Key":
+        material = base64.urlsafe_b64decode(text.strip())
+        if len(material) != _KEY_BYTES:
+            raise ValueError(f"a key is {_KEY_BYTES} bytes in base64")
+        return cls(material)
+
+    def to_text(self) -> str:
+        return base64.urlsafe_b64encode(self.material).decode()
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256(b"mqplane key id" + self.material).hexdigest()[:12]
+
+
+def seal(key: Key, plaintext: str, purpose: str) -> str:
+    nonce = os.urandom(_NONCE_BYTES)
+    ciphertext = AESGCM(key.material).encrypt(nonce, plaintext.encode(), purpose.encode())
+    return f"{_FORMAT}.{key.id}.{base64.urlsafe_b64encode(nonce + ciphertext).decode()}"
+
+
+def unseal(keys: Iterable[Key], sealed: str, purpose: str) -> str:
+    try:
+        version, key_id, encoded = sealed.split(".")
+        if version != _FORMAT:
+            raise BrokenSeal("it was sealed by a newer release")
+        key = next((key for key in keys if key.id == key_id), None)
+        if key is None:
+            raise BrokenSeal(f"it was sealed with key {key_id[:12]!r}, which is not here")
+        raw = base64.urlsafe_b64decode(encoded)
+        cipher = AESGCM(key.material)
+        return cipher.decrypt(raw[:_NONCE_BYTES], raw[_NONCE_BYTES:], purpose.encode()).decode()
+    except (ValueError, InvalidTag) as error:
+        raise BrokenSeal("it is damaged, or was sealed for something else") from error

@@ -1,0 +1,69 @@
+"""Settings come from MQPLANE_* variables, then `settings.toml` in the home, then the defaults."""
+
+import difflib
+import os
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from plumbing.errors import ActionableError
+from plumbing.locations import cache_dir, home_dir
+from plumbing.text import read_toml
+
+SETTINGS_FILE = "settings.toml"
+PREFIX = "MQPLANE_"
+
+
+class CommonSettings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, extra="ignore", frozen=True
+    )
+
+    redis_url: SecretStr | None = Field(None, description="Celery's transport.")
+    listen: str = Field("127.0.0.1", description="The address that the API and brokers bind.")
+
+    @property
+    def home(self) -> Path:
+        return home_dir()
+
+    @property
+    def cache(self) -> Path:
+        return cache_dir()
+
+
+Settings = TypeVar("Settings", bound=CommonSettings)
+
+
+def load_settings(kind: type[Settings]) -> Settings:
+    from_file = {
+        name: value for name, value in _read_file().items() if not os.environ.get(_variable(name))
+    }
+    try:
+        return kind(**{name: v for name, v in from_file.items() if name in kind.model_fields})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        place = f"{name} in {home_dir() / SETTINGS_FILE}" if name in from_file else _variable(name)
+        reason = problem["msg"].removeprefix("Value error, ")
+        raise ActionableError(f"The setting {place} is wrong: {reason}.") from None
+
+
+def refuse_unknown_settings(*kinds: type[CommonSettings]) -> None:
+    """One file serves every process, so only a caller that knows them all can spot a typo."""
+    known = [name for kind in kinds for name in kind.model_fields]
+    for name in _read_file():
+        if name not in known:
+            close = difflib.get_close_matches(name.lower(), known, n=1)
+            hint = f" Did you mean {close[0]}?" if close else ""
+            raise ActionableError(f"{home_dir() / SETTINGS_FILE} has no setting {name!r}.{hint}")
+
+
+def _read_file() -> dict[str, Any]:
+    path = home_dir() / SETTINGS_FILE
+    return read_toml(path) if path.exists() else {}
+
+
+def _variable(name: str) -> str:
+    return PREFIX + name.upper()
