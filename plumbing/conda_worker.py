@@ -1,0 +1,117 @@
+"""The short-lived process that runs py-rattler, so that no long-lived one keeps its memory.
+
+Run as a script in the download directory, with a JSON request. It prints `progress DONE TOTAL`
+lines and, if it fails, one last line that says why.
+"""
+
+import asyncio
+import json
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, cast
+
+import yaml
+from rattler import Client, Gateway, MatchSpec, RepoDataRecord, VirtualPackage, install, solve
+from rattler.install import InstallerReporter
+
+_CHANNEL = "conda-forge"
+_SILENCE_SECONDS = 600
+_MAX_REASON_CHARACTERS = 400
+
+
+def channel() -> str:
+    """A mirror's URL if the user has one, else the bare name, which py-rattler knows."""
+    if chosen := os.environ.get("MQPLANE_CONDA_CHANNEL"):
+        return chosen
+    settings = _conda_settings()
+    if mirrors := (settings.get("mirrored_channels") or {}).get(_CHANNEL):
+        return str(mirrors[0])
+    base = (
+        (settings.get("custom_channels") or {}).get(_CHANNEL)
+        or os.environ.get("CONDA_CHANNEL_ALIAS")
+        or settings.get("channel_alias")
+    )
+    if base:
+        return f"{base.rstrip('/')}/{_CHANNEL}"
+    listed = (str(entry).rstrip("/") for entry in settings.get("channels") or ())
+    return next((url for url in listed if url.endswith(f"/{_CHANNEL}")), _CHANNEL)
+
+
+def _conda_settings() -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    weakest_first = ["/etc/conda/.condarc", "~/.config/conda/.condarc", "~/.condarc", "~/.mambarc"]
+    for name in filter(None, [*weakest_first, os.environ.get("CONDARC")]):
+        path = Path(name).expanduser()
+        if os.access(path, os.R_OK):
+            try:
+                settings.update(yaml.safe_load(os.path.expandvars(path.read_text())) or {})
+            except (yaml.YAMLError, ValueError, TypeError):
+                raise ValueError(f"{path} is not a valid conda settings file") from None
+    return settings
+
+
+class _Reporter:
+    def __init__(self, total: int) -> None:
+        self._done = 0
+        self._total = total
+
+    def report(self) -> None:
+        sys.stdout.write(f"progress {self._done} {self._total}\n")
+        sys.stdout.flush()
+
+    def on_link_complete(self, index: int) -> None:
+        self._done += 1
+        self.report()
+
+    def __getattr__(self, other_event: str) -> Callable[..., int]:
+        return lambda *_: 0
+
+
+async def _solve(request: dict[str, Any], client: Client) -> list[RepoDataRecord]:
+    records = await solve(
+        [channel()],
+        request["specs"],
+        gateway=Gateway(cache_dir=Path("repodata").resolve(), client=client),
+        virtual_packages=VirtualPackage.detect(),
+    )
+    if request["with_dependencies"]:
+        return records
+    wanted = [MatchSpec(spec) for spec in request["specs"]]
+    return [record for record in records if any(spec.matches(record) for spec in wanted)]
+
+
+async def _serve(request: dict[str, Any]) -> None:
+    client = Client.default_client(timeout=_SILENCE_SECONDS)
+    records = await _solve(request, client)
+    reporter = _Reporter(len(records))
+    reporter.report()
+    await install(
+        records,
+        request["prefix"],
+        cache_dir=Path("packages").resolve(),
+        execute_link_scripts=False,
+        show_progress=False,
+        client=client,
+        reporter=cast(InstallerReporter, reporter),
+    )
+
+
+def _main() -> None:
+    status = 0
+    try:
+        asyncio.run(_serve(json.loads(sys.argv[1])))
+    except Exception as error:
+        reason = " ".join(str(error).split())
+        if len(reason) > _MAX_REASON_CHARACTERS:  # the root cause comes last
+            half = _MAX_REASON_CHARACTERS // 2
+            reason = f"{reason[:half]} ... {reason[-half:]}"
+        print(reason, flush=True)
+        status = 1
+    # py-rattler's threads may still call into Python, which would crash a normal shutdown.
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,175 @@
+"""The programs that mqplane runs: the machine's own if good enough, else conda-forge's."""
+
+import os
+import re
+import subprocess
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from plumbing.conda import install_conda, is_complete
+from plumbing.errors import ActionableError
+from plumbing.progress import ProgressSink
+
+__all__ = ["JAVA", "MAVEN", "REDIS", "Program", "ensure_program", "find_program", "install_conda"]
+
+_OLDEST_JAVA = (17,)
+_OLDEST_MAVEN = (3, 6, 3)
+_OLDEST_REDIS = (6, 2)
+_VERSION_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    executable: str
+    requirement: str
+    conda_spec: str
+    override_variable: str
+    objection: Callable[[Path], str | None]  # why this executable will not do
+    home_variable: str | None = None  # the conventional one, tried before PATH
+    with_dependencies: bool = True
+
+    def prefix(self, cache: Path) -> Path:
+        return cache / "programs" / self.name.lower()
+
+
+def find_program(program: Program, cache: Path) -> Path | None:
+    """The executable to run, without downloading anything."""
+    if override := os.environ.get(program.override_variable):
+        return _overridden(program, override)
+    for candidate in _candidates(program, cache):
+        if _is_executable(candidate) and not program.objection(found := _real_path(candidate)):
+            return found
+    return None
+
+
+def ensure_program(program: Program, cache: Path, progress: ProgressSink) -> Path:
+    if found := find_program(program, cache):
+        return found
+    prefix = program.prefix(cache)
+    executable = prefix / "bin" / program.executable
+    try:
+        install_conda(
+            [program.conda_spec],
+            prefix,
+            cache,
+            progress,
+            title=program.name,
+            with_dependencies=program.with_dependencies,
+            needed_file=executable,
+        )
+    except ActionableError as error:
+        raise ActionableError(f"{error} Or install {program.requirement} yourself.") from error
+    if found := find_program(program, cache):
+        return found
+    raise ActionableError(
+        f"The {program.name} in {prefix} does not work on this machine. "
+        f"Delete that directory to download it again, or install {program.requirement} yourself."
+    )
+
+
+def _candidates(program: Program, cache: Path) -> Iterator[Path]:
+    if program.home_variable and (home := os.environ.get(program.home_variable)):
+        yield Path(home, "bin", program.executable)
+    # A relative entry would run whatever lies in the working directory.
+    for directory in filter(os.path.isabs, os.get_exec_path()):
+        yield Path(directory, program.executable)
+    if is_complete(program.prefix(cache), [program.conda_spec]):
+        yield program.prefix(cache) / "bin" / program.executable
+
+
+def _overridden(program: Program, value: str) -> Path:
+    path = Path(value).expanduser()
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a closed parent)
+        path = path / "bin" / program.executable
+    objection = (
+        program.objection(_real_path(path))
+        if _is_executable(path)
+        else f"there is no program at {path}"
+    )
+    if objection:
+        raise ActionableError(
+            f"{program.override_variable} is {value}, but {objection}. "
+            f"Point it at {program.requirement}, or unset it."
+        )
+    return _real_path(path)
+
+
+def _is_executable(path: Path) -> bool:
+    return os.access(path, os.X_OK) and path.is_file()
+
+
+def _real_path(path: Path) -> Path:
+    # Some programs act on the name they are run by: Debian's redis-server links to its checker.
+    real = path.resolve()
+    return real if real.name == path.name else path.parent.resolve() / path.name
+
+
+def _too_old(version: str, oldest: tuple[int, ...]) -> str | None:
+    numbers = tuple(int(number) for number in version.split("."))
+    return f"that is version {version}" if numbers < oldest else None
+
+
+def _java_objection(java: Path) -> str | None:
+    release = java.parent.parent / "release"
+    try:
+        text = release.read_text(errors="replace")
+    except OSError:
+        text = ""
+    if not (version := re.search(r'^JAVA_VERSION="?(\d+(\.\d+)*)', text, re.MULTILINE)):
+        return f"{release} gives no Java version"
+    if not _is_executable(java.with_name("javac")):
+        return "that Java has no javac"
+    return _too_old(version[1], _OLDEST_JAVA)
+
+
+def _maven_objection(mvn: Path) -> str | None:
+    # Asking would start a JVM. Wrappers and distributions that hide the version are trusted.
+    for jar in mvn.parent.parent.glob("lib/maven-core-*.jar"):
+        if version := re.search(r"\d+\.\d+\.\d+", jar.name):
+            return _too_old(version[0], _OLDEST_MAVEN)
+    return None
+
+
+def _redis_objection(server: Path) -> str | None:
+    try:
+        answer = subprocess.run(
+            [server, "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_VERSION_SECONDS,
+        ).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return "it does not run"
+    if not (version := re.search(rb"\bv=(\d+(\.\d+)*)", answer)):
+        return "it reports no Redis version"
+    return _too_old(version[1].decode(), _OLDEST_REDIS)
+
+
+JAVA = Program(
+    name="Java",
+    executable="java",
+    requirement="a JDK of version 17 or newer",
+    conda_spec="openjdk 17.*",
+    override_variable="MQPLANE_JAVA_HOME",
+    objection=_java_objection,
+    home_variable="JAVA_HOME",
+)
+MAVEN = Program(
+    name="Maven",
+    executable="mvn",
+    requirement="Maven 3.6.3 or newer",
+    conda_spec="maven 3.9.*",
+    override_variable="MQPLANE_MAVEN",
+    objection=_maven_objection,
+    with_dependencies=False,  # they amount to a second JDK
+)
+REDIS = Program(
+    name="Redis",
+    executable="redis-server",
+    requirement="redis-server 6.2 or newer",
+    conda_spec="redis-server >=6.2",
+    override_variable="MQPLANE_REDIS_SERVER",
+    objection=_redis_objection,
+)
