@@ -1,0 +1,1 @@
+"""The node: it keeps the specs that it is sent, and supervises their brokers by itself."""

@@ -1,0 +1,119 @@
+"""Apache ActiveMQ Classic, as the node runs it."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from broker_runtime.activemq import packages
+from broker_runtime.activemq.probe import probe
+from broker_runtime.activemq.toolchain import Toolchain, launcher_input
+from broker_runtime.driver import ProbeResult
+from broker_runtime.records import Command
+from contracts.specs import Workload
+from engine_rules.activemq import render_broker
+from engine_rules.activemq.render import LOG_DIRECTORY, render
+from engine_rules.activemq.render_jvm import jvm_options
+from engine_rules.rendering import Placement
+from plumbing.cache import DIRECTORY_MODE, FILE_MODE, changing
+from plumbing.errors import ActionableError
+from plumbing.files import make_directory, write_atomically
+from plumbing.programs import JAVA, Program, ensure_program
+from plumbing.progress import Progress, ProgressSink
+
+log = logging.getLogger(__name__)
+
+_FATAL_PREFIX = "mqplane fatal: "
+_OUT_OF_MEMORY_PREFIX = "Terminating due to java.lang.OutOfMemoryError: "
+_JVM_CRASH = "A fatal error has been detected by the Java Runtime"
+
+
+class ActiveMqDriver:
+    writable_directories = (
+        render_broker.JOURNAL_DIRECTORY,
+        render_broker.SCHEDULER_DIRECTORY,
+        render_broker.WORK_DIRECTORY,
+        LOG_DIRECTORY,
+    )
+
+    def prepare(self, build: str, cache: Path, progress: ProgressSink) -> None:
+        if self.is_prepared(build, cache):
+            return
+        ensure_program(JAVA, cache, progress)
+        packages.ensure_jars(build, cache, progress)
+        with changing(cache, f"launcher-{build}", progress):
+            toolchain = Toolchain.find(build, cache)
+            if toolchain is None:
+                raise ActionableError(f"ActiveMQ {build} was removed from {cache}. Try again.")
+            if not toolchain.is_built:
+                self._build(toolchain, build, progress)
+
+    def is_prepared(self, build: str, cache: Path) -> bool:
+        toolchain = Toolchain.find(build, cache)
+        return toolchain is not None and toolchain.is_built
+
+    def verify(self, build: str, cache: Path) -> list[str]:
+        return packages.verify(build, cache)
+
+    def export_packages(
+        self,
+        builds: Sequence[str],
+        cache: Path,
+        target: Path,
+        progress: ProgressSink,
+        *,
+        programs: Sequence[Program] = (),
+    ) -> None:
+        packages.export_packages(builds, cache, target, progress, programs=programs)
+
+    def import_packages(self, source: Path, cache: Path, progress: ProgressSink) -> list[str]:
+        return packages.import_packages(source, cache, progress)
+
+    def render(self, workload: Workload, placement: Placement) -> dict[str, str]:
+        try:
+            return render(workload, placement)
+        except render_broker.Unrenderable as error:
+            raise ActionableError(f"The broker cannot be set up: {error}.") from error
+
+    def command(self, workload: Workload, placement: Placement, cache: Path) -> Command | None:
+        toolchain = Toolchain.find(workload.build, cache)
+        if toolchain is None or not toolchain.is_built:
+            return None
+        return toolchain.command(jvm_options(workload, placement))
+
+    def secrets(self, workload: Workload) -> bytes:
+        return launcher_input(workload)
+
+    def has_journal(self, workspace: Path) -> bool:
+        return any((workspace / render_broker.JOURNAL_DIRECTORY).glob("db-*.log"))
+
+    def probe(self, workload: Workload, address: str, *, starting: bool) -> ProbeResult:
+        return probe(workload, address, starting=starting)
+
+    def cause_of_death(self, output: str) -> str | None:
+        for line in output.splitlines():
+            if line.startswith(_FATAL_PREFIX):
+                return line.removeprefix(_FATAL_PREFIX)
+            if line.startswith(_OUT_OF_MEMORY_PREFIX):
+                return f"The broker ran out of memory: {line.removeprefix(_OUT_OF_MEMORY_PREFIX)}."
+            if _JVM_CRASH in line:
+                return f"Java crashed. Its report is in the broker's {LOG_DIRECTORY} directory."
+        return None
+
+    def _build(self, toolchain: Toolchain, build: str, progress: ProgressSink) -> None:
+        # Imported here because it brings in X.509, which an agent needs for nothing else.
+        from broker_runtime.activemq.training import list_startup_classes
+
+        what = f"tuning the start-up of ActiveMQ {build}"
+        make_directory(toolchain.directory, DIRECTORY_MODE)
+        toolchain.archive.unlink(missing_ok=True)
+        progress(Progress(what, 0, 3))
+        toolchain.compile_launcher()
+        try:
+            progress(Progress(what, 1, 3))
+            classes = list_startup_classes(self, toolchain, build)
+            progress(Progress(what, 2, 3))
+            toolchain.dump_archive(classes)
+        except (ActionableError, OSError) as error:
+            log.warning("Without a class-data archive, brokers will start slower: %s", error)
+        write_atomically(toolchain.done_marker, "1\n", mode=FILE_MODE)
+        progress(Progress(what, 3, 3))

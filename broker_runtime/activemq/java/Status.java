@@ -1,0 +1,61 @@
+package mqplane;
+
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.usage.SystemUsage;
+
+/** The limits in force, as the running broker sees them. */
+public final class Status implements StatusMBean {
+    private final CountDownLatch serving = new CountDownLatch(1);
+    private final int connections;
+    private volatile SystemUsage usage;
+
+    Status(int connections) {
+        this.connections = connections;
+    }
+
+    void nowServing(BrokerService broker) {
+        usage = broker.getSystemUsage();
+        serving.countDown();
+    }
+
+    @Override
+    public boolean isServing() throws InterruptedException {
+        return serving.await(250, TimeUnit.MILLISECONDS);
+    }
+
+    /** Runtime.maxMemory leaves out a survivor space under some collectors. */
+    @Override
+    public long getHeapBytes() {
+        return Long.parseLong(ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+            .getVMOption("MaxHeapSize").getValue());
+    }
+
+    @Override
+    public int getProcessors() {
+        return Runtime.getRuntime().availableProcessors();
+    }
+
+    @Override
+    public int getConnections() {
+        return connections;
+    }
+
+    @Override
+    public long getStoreBytes() {
+        return usage == null ? 0 : usage.getStoreUsage().getLimit();
+    }
+
+    @Override
+    public int getStorePercentUsed() {
+        return usage == null ? 0 : usage.getStoreUsage().getPercentUsage();
+    }
+
+    @Override
+    public long getTempBytes() {
+        return usage == null ? 0 : usage.getTempUsage().getLimit();
+    }
+}

@@ -1,0 +1,95 @@
+package mqplane;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.security.Principal;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.activemq.jaas.GroupPrincipal;
+import org.apache.activemq.jaas.UserPrincipal;
+import org.slf4j.LoggerFactory;
+
+/** The tenant's logins, from a file that is read again whenever the node replaces it. */
+final class Users {
+    private record User(byte[] salt, byte[] digest, Set<Principal> principals) {}
+
+    /** Checked in place of an unknown user, so that timing does not tell which names exist. */
+    private static final User NOBODY = new User(new byte[16], new byte[32], null);
+
+    private final Path file;
+    private List<Object> loadedStamp;
+    private Map<String, User> users;
+
+    Users(Path file) throws IOException {
+        this.file = file;
+        loadIfReplaced();
+    }
+
+    /** The user's principals, or null if the name or the password is wrong. */
+    Set<Principal> logIn(String name, String password) {
+        User user = current().getOrDefault(name, NOBODY);
+        try {
+            MessageDigest sha256 = MessageDigest.getInstance("SHA-256");
+            sha256.update(user.salt());
+            byte[] offered = sha256.digest(password.getBytes(UTF_8));
+            return MessageDigest.isEqual(offered, user.digest()) ? user.principals() : null;
+        } catch (NoSuchAlgorithmException impossible) {
+            throw new IllegalStateException(impossible);
+        }
+    }
+
+    private synchronized Map<String, User> current() {
+        try {
+            loadIfReplaced();
+        } catch (IOException | RuntimeException error) {
+            LoggerFactory.getLogger(Users.class)
+                .error("Cannot read {}, so the earlier logins stay: {}", file, error.toString());
+        }
+        return users;
+    }
+
+    private void loadIfReplaced() throws IOException {
+        BasicFileAttributes now = Files.readAttributes(file, BasicFileAttributes.class);
+        List<Object> stamp = Arrays.asList(now.fileKey(), now.lastModifiedTime(), now.size());
+        if (!stamp.equals(loadedStamp)) {
+            users = parse(Files.readAllLines(file, UTF_8));
+            loadedStamp = stamp;
+        }
+    }
+
+    private static Map<String, User> parse(List<String> lines) throws IOException {
+        if (lines.isEmpty() || !lines.get(0).equals("mqplane-users 1")) {
+            throw new IOException("the users file is of an unknown format");
+        }
+        Map<String, User> parsed = new HashMap<>();
+        for (String line : lines.subList(1, lines.size())) {
+            String[] fields = line.split(" ");
+            String name = URLDecoder.decode(fields[0], UTF_8);
+            String[] hash = fields[1].split(":");
+            if (hash.length != 3 || !hash[0].equals("sha256")) {
+                throw new IOException("the password hash of " + name + " is of an unknown format");
+            }
+            Set<Principal> principals = new HashSet<>();
+            principals.add(new UserPrincipal(name));
+            for (int i = 2; i < fields.length; i++) {
+                principals.add(new GroupPrincipal(URLDecoder.decode(fields[i], UTF_8)));
+            }
+            HexFormat hex = HexFormat.of();
+            parsed.put(
+                name, new User(hex.parseHex(hash[1]), hex.parseHex(hash[2]), Set.copyOf(principals)));
+        }
+        return parsed;
+    }
+}

@@ -1,0 +1,71 @@
+"""What the node asks of an engine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Protocol
+
+from broker_runtime.records import Command
+from contracts.reports import LimitsInForce
+from contracts.specs import Workload
+from engine_rules.rendering import Placement
+from plumbing.programs import Program
+from plumbing.progress import ProgressSink
+
+
+class Answer(Enum):
+    LOGGED_IN = auto()
+    REFUSED = auto()  # alive, but the probe did not get in
+    SILENT = auto()
+
+
+@dataclass(frozen=True)
+class ProbeResult:
+    answer: Answer
+    detail: str = ""
+    limits: LimitsInForce | None = None  # set only once every listener is open
+
+
+class Driver(Protocol):
+    @property
+    def writable_directories(self) -> tuple[str, ...]:
+        """Relative to the workspace. None lies inside another, so the broker cannot swap one."""
+
+    def prepare(self, build: str, cache: Path, progress: ProgressSink) -> None:
+        """Fetch and build all that `build` needs. Idempotent, and safe across processes."""
+
+    def is_prepared(self, build: str, cache: Path) -> bool: ...
+
+    def verify(self, build: str, cache: Path) -> list[str]:
+        """One sentence for each thing wrong with the installed build."""
+
+    def export_packages(
+        self,
+        builds: Sequence[str],
+        cache: Path,
+        target: Path,
+        progress: ProgressSink,
+        *,
+        programs: Sequence[Program] = (),
+    ) -> None: ...
+
+    def import_packages(self, source: Path, cache: Path, progress: ProgressSink) -> list[str]:
+        """Returns the builds that the archive held."""
+
+    def render(self, workload: Workload, placement: Placement) -> dict[str, str]:
+        """The broker's files, by path relative to its workspace."""
+
+    def command(self, workload: Workload, placement: Placement, cache: Path) -> Command | None:
+        """None unless the build is prepared."""
+
+    def secrets(self, workload: Workload) -> bytes:
+        """What the process reads from its standard input."""
+
+    def has_journal(self, workspace: Path) -> bool: ...
+
+    def probe(self, workload: Workload, address: str, *, starting: bool) -> ProbeResult:
+        """Returns within seconds. While `starting`, it may wait briefly for the listeners."""
+
+    def cause_of_death(self, output: str) -> str | None:
+        """The reason that the process gave in its last output, if it gave one."""

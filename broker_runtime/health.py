@@ -1,0 +1,40 @@
+"""Turning a run of probe results into a phase."""
+
+from dataclasses import dataclass, replace
+
+from broker_runtime.driver import Answer, ProbeResult
+from contracts.reports import LimitsInForce, Phase
+
+PROBE_SECONDS = 10.0
+SILENCES_BEFORE_UNRESPONSIVE = 3
+_SLOW_START_SECONDS = 20.0
+
+
+@dataclass(frozen=True)
+class Health:
+    served: bool = False
+    silences: int = 0
+    detail: str = ""
+    limits: LimitsInForce | None = None
+
+    def after(self, probe: ProbeResult) -> "Health":
+        return replace(
+            self,
+            served=self.served or (probe.answer is Answer.LOGGED_IN and probe.limits is not None),
+            silences=self.silences + 1 if probe.answer is Answer.SILENT else 0,
+            detail=probe.detail,
+            limits=probe.limits or self.limits,
+        )
+
+    @property
+    def phase(self) -> Phase:
+        if not self.served:
+            return Phase.STARTING  # however long it takes: a large journal is slow to recover
+        if self.silences >= SILENCES_BEFORE_UNRESPONSIVE:
+            return Phase.UNRESPONSIVE
+        return Phase.READY
+
+    def seconds_to_next_probe(self, uptime: float) -> float:
+        if not self.served:
+            return 0.02 if uptime < _SLOW_START_SECONDS else 0.25
+        return 1.0 if self.silences else PROBE_SECONDS

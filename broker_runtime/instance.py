@@ -1,0 +1,144 @@
+"""What can be done to one instance on this machine. The keeper decides when."""
+
+import hashlib
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from broker_runtime import cgroups, network, processes, workspace
+from broker_runtime.causes import explain_exit
+from broker_runtime.driver import Driver
+from broker_runtime.layout import NodePaths
+from broker_runtime.records import Command, Launch, Rendering
+from contracts.specs import InstanceSpec, Workload
+from engine_rules.rendering import Placement
+from plumbing.errors import ActionableError
+
+
+@dataclass(frozen=True)
+class Site:
+    """What all the instances of a node share."""
+
+    node: NodePaths
+    cache: Path
+    listen: str
+    disk_reserve: int
+    hierarchy: cgroups.Hierarchy | None
+    drivers: Mapping[str, Driver]
+
+
+class Instance:
+    """One spec, at one site."""
+
+    def __init__(self, site: Site, spec: InstanceSpec) -> None:
+        self.spec = spec
+        self.paths = site.node.instance(spec.instance_id)
+        self._site = site
+        self._placement = Placement(
+            spec.broker_id, spec.instance_id, site.listen, site.disk_reserve
+        )
+        self._render_inputs = repr((spec.rank, site.listen, site.disk_reserve, str(site.cache)))
+
+    @property
+    def workload(self) -> Workload:
+        if self.spec.workload is None:
+            raise ActionableError("The spec says to run a broker, but does not describe one.")
+        return self.spec.workload
+
+    @property
+    def driver(self) -> Driver:
+        if driver := self._site.drivers.get(self.workload.engine):
+            return driver
+        raise ActionableError(f"This node has no engine {self.workload.engine!r}. Upgrade it.")
+
+    def is_prepared(self) -> bool:
+        if self._kept_command() is not None:
+            return True
+        return self.driver.is_prepared(self.workload.build, self._site.cache)
+
+    def render_if_new(self) -> None:
+        """For a running broker, which picks up by itself what it can."""
+        if self._rendering() is None:
+            self._render()
+
+    def launch(self, *, store_has_served: bool) -> tuple[Launch, "subprocess.Popen[bytes]"]:
+        workload, site = self.workload, self._site
+        workspace.check_store(self.paths, workload, self.driver, store_has_served)
+        if busy := network.busy_ports(workload, site.listen):
+            ports = f"port{'s' if len(busy) > 1 else ''} {', '.join(map(str, busy))}"
+            raise workspace.Blocked(f"Another program on the node is using {ports}.", busy)
+        workspace.create_workspace(self.paths, workload, self.driver)
+        command = self._kept_command() or self._render()
+        if command is None:
+            raise ActionableError(f"Engine {workload.build} has gone from {site.cache}.")
+        secrets = self.driver.secrets(workload)
+        launch = Launch(
+            boot=self.spec.boot,
+            address=site.listen,
+            uid=workspace.broker_uid(workload),
+            cgroups=self._cgroups(),
+        )
+        try:
+            cgroups.create(launch.cgroups, workload.limits)
+            child = processes.spawn(self.paths, launch, command)
+        except BaseException:
+            if not processes.is_running(self.paths):
+                cgroups.remove(launch.cgroups)
+                self.paths.launch.unlink(missing_ok=True)
+            raise
+        assert child.stdin is not None
+        with suppress(BrokenPipeError), child.stdin:  # its exit will say why it did not listen
+            child.stdin.write(secrets)
+        return launch, child
+
+    def cause_of_death(self, process: processes.Process) -> str:
+        output = processes.output_tail(self.paths)
+        return explain_exit(
+            exit_code=process.exit_code,
+            out_of_memory=cgroups.ran_out_of_memory(process.launch.cgroups),
+            output=output,
+            engine_cause=self.driver.cause_of_death(output),
+        )
+
+    def remove(self, *, keep_spec: bool) -> None:
+        """Only deletes, so that it works on a full disk."""
+        processes.clear_launch(self.paths)
+        cgroups.remove(self._cgroups())
+        if not keep_spec:
+            self.paths.spec.unlink(missing_ok=True)
+        workspace.remove_workspace(self.paths)
+        for path in self.paths.records.glob("*"):
+            if path != self.paths.spec:
+                path.unlink()
+
+    def _cgroups(self) -> tuple[Path, ...]:
+        if self._site.hierarchy is None:
+            return ()
+        # Two nodes on one machine may each hold an instance of this id.
+        node = hashlib.sha256(bytes(self._site.node.root)).hexdigest()[:8]
+        return self._site.hierarchy.groups(f"mqplane-{node}-{self.spec.instance_id}")
+
+    def _rendering(self) -> Rendering | None:
+        with suppress(ActionableError):  # an unreadable one is simply made again
+            rendering = Rendering.load(self.paths.rendering)
+            if rendering is not None and rendering.inputs == self._render_inputs:
+                return rendering
+        return None
+
+    def _kept_command(self) -> Command | None:
+        rendering = self._rendering()
+        if rendering is None or rendering.command is None:
+            return None
+        rendered = (self.paths.workspace / name for name in rendering.files)
+        intact = all(path.exists() for path in (*rendered, *rendering.command.needed_files))
+        return rendering.command if intact else None
+
+    def _render(self) -> Command | None:
+        files = self.driver.render(self.workload, self._placement)
+        command = self.driver.command(self.workload, self._placement, self._site.cache)
+        workspace.write_files(self.paths, self.workload, files)
+        rendering = Rendering(inputs=self._render_inputs, files=tuple(files), command=command)
+        rendering.save(self.paths.rendering)
+        return command

@@ -1,0 +1,89 @@
+"""Trading a one-use token for the node's own key."""
+
+import hashlib
+import http.client
+import ipaddress
+import json
+import logging
+import ssl
+import time
+import urllib.error
+import urllib.request
+from urllib.parse import urlsplit
+
+from broker_runtime.identity import Identity
+from contracts.joining import JOIN_PATH, JoinReply, JoinRequest
+from contracts.reports import NodeFacts
+from plumbing.errors import ActionableError
+from plumbing.sealing import Key
+
+log = logging.getLogger(__name__)
+
+_MAX_REPLY_BYTES = 64 * 1024
+_MAX_PAUSE_SECONDS = 2.0
+
+
+def token_digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def join(api_url: str, token: str, facts: NodeFacts, former: Identity | None) -> Identity:
+    """Waits for as long as the API is down. A refusal raises ActionableError."""
+    if urlsplit(api_url).scheme not in ("http", "https"):
+        raise ActionableError(f"The setting api_url must be an http or https URL: {api_url!r}.")
+    try:
+        body = JoinRequest(token=token, facts=facts).model_dump_json().encode()
+    except ValueError:
+        raise ActionableError("The setting join_token is too long to be a token.") from None
+    request = urllib.request.Request(
+        api_url.rstrip("/") + JOIN_PATH, body, {"Content-Type": "application/json"}
+    )
+    proxies: dict[str, str] | None = {} if _is_loopback(api_url) else None
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler(proxies))
+    pause, warned = 0.05, False
+    while True:
+        try:
+            with opener.open(request, timeout=10) as response:
+                return _identity(response.read(_MAX_REPLY_BYTES), api_url, token, former)
+        except (OSError, http.client.HTTPException) as error:
+            _raise_if_final(error, api_url)
+            if pause == _MAX_PAUSE_SECONDS and not warned:
+                log.warning("Waiting for the API at %s, to join: %s", api_url, error)
+                warned = True
+        time.sleep(pause)
+        pause = min(pause * 1.1, _MAX_PAUSE_SECONDS)
+
+
+def _identity(body: bytes, api_url: str, token: str, former: Identity | None) -> Identity:
+    try:
+        reply = JoinReply.model_validate_json(body)
+        Key.from_text(reply.key)
+    except ValueError:
+        raise ActionableError(f"{api_url} does not answer as mqplane's API does.") from None
+    keys = (reply.key, *(former.keys if former else ()))
+    return Identity(reply.node_id, tuple(dict.fromkeys(keys)), token_digest(token))
+
+
+def _raise_if_final(error: Exception, api_url: str) -> None:
+    if isinstance(error, urllib.error.HTTPError):
+        if error.code >= 500 or error.code in (408, 429):
+            return
+        try:
+            reason = json.loads(error.read(_MAX_REPLY_BYTES))["detail"]
+        except (ValueError, KeyError, TypeError, OSError):
+            reason = f"HTTP {error.code}"
+        raise ActionableError(f"{api_url} refused to let this node join: {reason}") from None
+    if isinstance(cause := getattr(error, "reason", None), ssl.SSLCertVerificationError):
+        raise ActionableError(
+            f"The certificate of {api_url} is not trusted: {cause.verify_message}."
+            " Set SSL_CERT_FILE to its authority's certificate."
+        ) from None
+
+
+def _is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified

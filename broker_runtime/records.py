@@ -1,0 +1,70 @@
+"""The small versioned files in which a node remembers things."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from plumbing.errors import ActionableError
+from plumbing.files import write_atomically
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="ignore", frozen=True)
+
+    version: Literal[1] = 1
+
+    @classmethod
+    def load(cls, path: Path) -> Self | None:
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except FileNotFoundError:
+            return None
+        except ValidationError:
+            raise ActionableError(
+                f"{path} is damaged, or was written by a newer release of mqplane."
+            ) from None
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, self.model_dump_json())
+
+
+class Starts(Record):
+    count: int = 0
+
+
+class History(Record):
+    deaths: int = 0
+    last_death: str = ""
+    served_store_id: str | None = None  # from then on, an empty store means lost data
+
+
+class StoreMarker(Record):
+    store_id: str
+
+
+class Command(BaseModel):
+    """How to start a broker from its working directory. It holds no secret."""
+
+    arguments: tuple[str, ...]
+    environment: dict[str, str]
+    needed_files: tuple[Path, ...]  # when one is gone, the engine must be prepared again
+    shared_directories: tuple[Path, ...]  # outside the workspace, and read by the broker
+
+
+class Rendering(Record):
+    """What was made for one generation, kept so that a new mqplane starts it unchanged."""
+
+    inputs: str
+    files: tuple[str, ...]
+    command: Command | None  # None if the engine was not prepared at the time
+
+
+class Launch(Record):
+    """The process that was last started. It is written before the process exists."""
+
+    boot: int
+    address: str
+    uid: int
+    cgroups: tuple[Path, ...] = ()
+    served: bool = False  # a probe has logged in to it

@@ -1,0 +1,56 @@
+"""Stopping an installation's brokers when no agent is running."""
+
+import signal
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from broker_runtime import processes
+from broker_runtime.decisions import STOP_GRACE_SECONDS
+from broker_runtime.layout import InstancePaths, NodePaths
+from broker_runtime.node_lock import hold_node
+from plumbing.errors import ActionableError
+
+_KILL_SECONDS = 10.0
+
+
+def running_brokers(home: Path) -> list[tuple[str, int]]:
+    """The instance id and pid of each."""
+    return [
+        (instance_id, pid)
+        for node in NodePaths.all_in(home)
+        for instance_id in node.instance_ids()
+        if (pid := processes.running_pid(node.instance(instance_id)))
+    ]
+
+
+def stop_all(home: Path, grace_seconds: float = STOP_GRACE_SECONDS) -> int:
+    """Returns how many were running. The next agent starts them again, and counts no death."""
+    with ExitStack() as held:
+        instances = []
+        for node in NodePaths.all_in(home):
+            held.enter_context(hold_node(node))
+            instances += [node.instance(instance_id) for instance_id in node.instance_ids()]
+        running = [paths for paths in instances if processes.is_running(paths)]
+        stubborn = _signal_and_wait(running, signal.SIGTERM, grace_seconds)
+        survivors = _signal_and_wait(stubborn, signal.SIGKILL, _KILL_SECONDS)
+        for paths in instances:
+            if paths not in survivors:
+                processes.clear_launch(paths)
+        if survivors:
+            names = ", ".join(paths.records.name for paths in survivors)
+            raise ActionableError(f"Even SIGKILL did not end {names}. Does their disk answer?")
+        return len(running)
+
+
+def _signal_and_wait(
+    running: list[InstancePaths], number: signal.Signals, seconds: float
+) -> list[InstancePaths]:
+    deadline = time.monotonic() + seconds
+    unsignalled = running
+    while running and time.monotonic() < deadline:
+        # One that was launched a moment ago has no pid to signal yet.
+        unsignalled = [paths for paths in unsignalled if not processes.send_signal(paths, number)]
+        time.sleep(0.02)
+        running = [paths for paths in running if processes.is_running(paths)]
+    return running

@@ -1,0 +1,100 @@
+"""The node's side of the bus: sealed specs come in, and sealed reports go out."""
+
+import json
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from broker_runtime.identity import Identity
+from broker_runtime.layout import NodePaths
+from broker_runtime.records import Starts
+from broker_runtime.supervisor import Supervisor
+from contracts import routing
+from contracts.reports import REPORT_SECONDS, NodeFacts, NodeReport
+from contracts.specs import SPEC_VERSION, InstanceSpec
+from plumbing.bus import Bus
+from plumbing.errors import ActionableError
+from plumbing.sealing import BrokenSeal, Key, seal, unseal
+
+log = logging.getLogger(__name__)
+
+_REPORTS_PER_START = 2**30
+_FIRST_LOOK_SECONDS = 2.0
+_RESEND_SECONDS = 0.5
+# Counting from the clock's seconds keeps a lost counter from going back, and this keeps the
+# sequence within 63 bits for two centuries.
+_CLOCK_ORIGIN = 1_700_000_000
+
+
+def first_sequence(node: NodePaths) -> int:
+    """Above every sequence number of an earlier start, even on a disk too full to record it."""
+    try:
+        starts = Starts.load(node.starts) or Starts()
+    except ActionableError:
+        starts = Starts()
+    count = max(starts.count + 1, int(time.time()) - _CLOCK_ORIGIN)
+    try:
+        Starts(count=count).save(node.starts)
+    except OSError as error:
+        log.warning("Cannot write %s: %s", node.starts, error.strerror)
+    return count * _REPORTS_PER_START
+
+
+class Uplink:
+    def __init__(
+        self,
+        bus: Bus,
+        identity: Identity,
+        supervisor: Supervisor,
+        facts: Callable[[], NodeFacts],
+        changed: threading.Event,
+        sequence: int,
+    ) -> None:
+        self._bus, self._supervisor, self._facts = bus, supervisor, facts
+        self._node_id = identity.node_id
+        self._key = Key.from_text(identity.keys[0])
+        self._changed = changed
+        self._sequence = sequence
+
+    def run(self) -> None:
+        """Call it from the main thread. Only these threads ever wait for Redis."""
+        threading.Thread(target=self._keep_reporting, name="reporter", daemon=True).start()
+        self._bus.consume(
+            routing.node_queue(self._node_id),
+            {routing.APPLY_SPEC_TASK: self._receive},
+            on_ready=self._changed.set,
+        )
+
+    def _receive(self, sealed: str) -> None:
+        try:
+            text = unseal([self._key], str(sealed), routing.spec_purpose(self._node_id))
+            version = json.loads(text).get("version", SPEC_VERSION)
+            if version != SPEC_VERSION:
+                raise ValueError(f"its version is {version!r}, and this node needs an upgrade")
+            spec = InstanceSpec.model_validate_json(text)
+        except (BrokenSeal, ValueError) as error:
+            log.warning("Dropped a spec: %s", error)
+        else:
+            self._supervisor.accept(spec)
+
+    def _keep_reporting(self) -> None:
+        self._supervisor.await_first_look(_FIRST_LOOK_SECONDS)
+        while True:
+            self._changed.clear()
+            pause: float = REPORT_SECONDS
+            try:
+                if not self._send_report():
+                    pause = _RESEND_SECONDS
+                self._supervisor.tidy()
+            except Exception:
+                log.exception("Cannot report to the plane.")
+            self._changed.wait(pause)
+
+    def _send_report(self) -> bool:
+        self._sequence += 1
+        report = NodeReport(
+            sequence=self._sequence, facts=self._facts(), instances=self._supervisor.reports()
+        )
+        sealed = seal(self._key, report.model_dump_json(), routing.report_purpose(self._node_id))
+        return self._bus.send(routing.CONTROL_QUEUE, routing.REPORT_TASK, self._node_id, sealed)

@@ -1,0 +1,77 @@
+"""A broker's working directory: its rendered files, and the store that must never start empty.
+
+The node owns every directory that it looks into or writes to. The broker owns only leaves, which
+it can fill but not replace, so no path that the node uses can be turned into a symlink.
+"""
+
+import os
+import shutil
+from pathlib import Path
+
+from broker_runtime.driver import Driver
+from broker_runtime.layout import InstancePaths
+from broker_runtime.records import StoreMarker
+from contracts.specs import Workload
+from plumbing.errors import ActionableError
+from plumbing.files import make_directory, write_atomically
+
+
+class Blocked(ActionableError):
+    """The broker cannot start until something outside it changes. Checking again is cheap."""
+
+    def __init__(self, reason: str, busy_ports: tuple[int, ...] = ()) -> None:
+        super().__init__(reason)
+        self.busy_ports = busy_ports
+
+
+def broker_uid(workload: Workload) -> int:
+    return workload.uid if os.geteuid() == 0 else os.geteuid()
+
+
+def check_store(paths: InstancePaths, workload: Workload, driver: Driver, served: bool) -> None:
+    """Creates nothing, so that a missing directory can simply be moved or mounted back."""
+    marker = StoreMarker.load(paths.store_marker)
+    has_journal = driver.has_journal(paths.workspace)
+    if marker is not None and marker.store_id != workload.store_id:
+        problem = "belongs to another broker"
+    elif marker is None and has_journal:
+        problem = f"has lost its {paths.store_marker.name}"
+    elif (served or workload.expects_store) and not has_journal:
+        problem = "is missing" if marker is None else "has lost its journal"
+    else:
+        return
+    raise Blocked(
+        f"The message store in {paths.store} {problem}. The broker will not start without its"
+        " messages, and starts by itself when they are back."
+    )
+
+
+def create_workspace(paths: InstancePaths, workload: Workload, driver: Driver) -> None:
+    for directory in (paths.workspace, paths.store):
+        _make_readable_directory(directory, workload)
+    if not paths.store_marker.exists():
+        StoreMarker(store_id=workload.store_id).save(paths.store_marker)
+    for name in driver.writable_directories:
+        directory = make_directory(paths.workspace / name, 0o700)
+        if os.geteuid() == 0:
+            os.chown(directory, workload.uid, workload.uid, follow_symlinks=False)
+
+
+def write_files(paths: InstancePaths, workload: Workload, files: dict[str, str]) -> None:
+    group = workload.uid if os.geteuid() == 0 else None
+    for name, text in files.items():
+        path = paths.workspace / name
+        _make_readable_directory(path.parent, workload)
+        write_atomically(path, text, mode=0o440, group=group)
+
+
+def remove_workspace(paths: InstancePaths) -> None:
+    if paths.workspace.exists():
+        shutil.rmtree(paths.workspace)  # works by descriptor, and follows no symlink
+
+
+def _make_readable_directory(path: Path, workload: Workload) -> None:
+    if os.geteuid() == 0:
+        os.chown(make_directory(path, 0o750), 0, workload.uid)
+    else:
+        make_directory(path, 0o700)

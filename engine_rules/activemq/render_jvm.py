@@ -1,0 +1,58 @@
+"""The options of a broker's JVM."""
+
+from contracts.specs import Workload
+from engine_rules.activemq.render import (
+    BROKER_FILE,
+    LOG_DIRECTORY,
+    LOGGING_FILE,
+    POLICY_FILE,
+    USERS_FILE,
+)
+from engine_rules.activemq.render_broker import WORK_DIRECTORY
+from engine_rules.rendering import Placement
+
+_MIB = 1024 * 1024
+_MICRO_BYTES = 1024 * _MIB
+
+
+def heap_bytes(memory_bytes: int) -> int:
+    """The rest is for threads, buffers and the JVM itself, which weigh more on a small broker."""
+    share = memory_bytes // 2 if memory_bytes <= _MICRO_BYTES else memory_bytes * 5 // 8
+    return share - share % (2 * _MIB)
+
+
+def jvm_options(workload: Workload, placement: Placement) -> list[str]:
+    limits = workload.limits
+    micro = limits.memory_bytes <= _MICRO_BYTES
+    ipv6 = ":" in placement.listen_address
+    properties = {
+        "file.encoding": "UTF-8",
+        "user.timezone": "UTC",
+        "java.awt.headless": "true",
+        "java.io.tmpdir": WORK_DIRECTORY,
+        # Without these, Java and Jetty bind another address than the one they are given.
+        "java.net.preferIPv6Addresses" if ipv6 else "java.net.preferIPv4Stack": "true",
+        "jetty.ssl.sniHostCheck": "false",  # checking the name is the client's business
+        "sun.net.httpserver.nodelay": "true",
+        "log4j2.configurationFile": LOGGING_FILE,
+        "log4j2.disableJmx": "true",
+        # Otherwise ActiveMQ binds a spare port and sleeps 100 ms to make its ids unique.
+        "activemq.idgenerator.hostname": placement.instance_id,
+        "activemq.idgenerator.localport": workload.management_port,
+        "mqplane.brokerFile": BROKER_FILE,
+        "mqplane.usersFile": USERS_FILE,
+        "mqplane.policyFile": POLICY_FILE,
+        "mqplane.managementPort": workload.management_port,
+        "mqplane.connections": limits.connections,
+        "mqplane.diskReserve": placement.disk_reserve_bytes,
+    }
+    return [
+        f"-Xms{16 if micro else 64}m",
+        f"-Xmx{heap_bytes(limits.memory_bytes) // _MIB}m",
+        "-XX:+UseSerialGC" if micro else "-XX:+UseG1GC",
+        f"-XX:ActiveProcessorCount={limits.vcpus}",
+        "-XX:+ExitOnOutOfMemoryError",
+        "-XX:-UsePerfData",  # it would leave files in the machine's /tmp
+        f"-XX:ErrorFile={LOG_DIRECTORY}/jvm-crash.log",
+        *(f"-D{name}={value}" for name, value in properties.items()),
+    ]
