@@ -1,0 +1,1 @@
+"""Every rule and all SQL, a subpackage for each feature."""

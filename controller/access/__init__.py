@@ -1,0 +1,1 @@
+"""Accounts, access keys and bearer tokens."""

@@ -1,0 +1,1 @@
+"""Brokers and their lifecycle."""

@@ -1,0 +1,212 @@
+"""Admits a new broker: checks the request, finds it a place, and writes its rows."""
+
+import hashlib
+import json
+import secrets
+import uuid
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from controller.brokers.listeners import MANAGEMENT, listener_kinds
+from controller.brokers.models import Broker, Instance, Setup, SetupRole
+from controller.brokers.schemas.amazon import DAYS, CreateBrokerRequest, Logs
+from controller.brokers.schemas.native import Listening
+from controller.brokers.steps import Step
+from controller.brokers.validation import check_create, check_ports
+from controller.catalogue.choices import choose_build, choose_engine, choose_size
+from controller.catalogue.sizes import Size
+from controller.configurations.attachment import choose_revision
+from controller.configurations.creation import add_configuration
+from controller.core.schemas import Caller, Conflict, Invalid, Role, quoted
+from controller.core.service import Plane
+from controller.events.history import record
+from controller.installation.models import Installation
+from controller.nodes.capacity import disk_needed
+from controller.nodes.models import Node
+from controller.nodes.placement import free_uid, place, reserve_ports
+from controller.sql.database import now
+from controller.tags.store import put_tags
+from controller.users.models import User
+from controller.users.profiles import new_profile
+from engine_rules.engine import Engine
+
+
+def admit(
+    db: Session, plane: Plane, caller: Caller, request: CreateBrokerRequest, listening: Listening
+) -> Broker:
+    caller.require(Role.OPERATOR)
+    engine = choose_engine(request.engine_type)
+    version = request.engine_version or engine.builds[0].line
+    build = choose_build(engine, version, substitute=plane.settings.substitute_versions)
+    size = choose_size(plane.sizes, request.host_instance_type)
+    check_create(request, engine, size)
+    check_ports(listening.ports, engine, plaintext=listening.plaintext)
+
+    installation = Installation.lock(db)
+    digest = _digest(request, listening)
+    if earlier := _earlier_attempt(db, plane, caller, request, digest):
+        return earlier
+    _check_name_and_quota(db, plane, caller, request.broker_name)
+    node = place(db, request.host_instance_type, size.limits)
+
+    broker = _new_broker(db, caller, request, engine, size, node)
+    broker.host_name = listening.host_name or plane.settings.host_name
+    broker.request_digest_sealed = plane.vault.seal(digest, _digest_purpose(broker))
+    broker.setups = [_first_setup(db, caller, request, engine, version, build.version, size)]
+    broker.setups[0].plaintext = listening.plaintext
+    for wanted in request.users or ():
+        user = User(broker_id=broker.id, username=wanted.username)
+        user.want(new_profile(plane.vault, user, wanted))
+        broker.users.append(user)
+
+    instance = _new_instance(db, plane, broker, node, size)
+    listeners = [kind.name for kind in listener_kinds(engine, plaintext=listening.plaintext)]
+    instance.ports = reserve_ports(
+        db,
+        installation,
+        plane.settings.ports,
+        node.machine_id,
+        [*listeners, MANAGEMENT],
+        listening.ports,
+    )
+    broker.instances = [instance]
+    db.add(broker)
+    put_tags(db, broker.id, request.tags or {})
+    what = f"{request.host_instance_type}, {engine.display_name} {build.version}"
+    record(db, broker, "CreateBroker", f"Asked for {broker.name} ({what}) on {node.name}.", caller)
+    return broker
+
+
+def _digest(request: CreateBrokerRequest, listening: Listening) -> str:
+    # Without defaults, so that a member added in a later release changes no digest.
+    parts = [model.model_dump(exclude_defaults=True) for model in (request, listening)]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def _digest_purpose(broker: Broker) -> str:
+    return f"request for {broker.id}"
+
+
+def _earlier_attempt(
+    db: Session, plane: Plane, caller: Caller, request: CreateBrokerRequest, digest: str
+) -> Broker | None:
+    if not request.creator_request_id:
+        return None
+    earlier = db.scalar(
+        select(Broker).where(
+            Broker.account_id == caller.account_id,
+            Broker.creator_request_id == request.creator_request_id,
+        )
+    )
+    if (
+        earlier
+        and plane.vault.open(earlier.request_digest_sealed, _digest_purpose(earlier)) != digest
+    ):
+        raise Conflict(
+            f"The request id {quoted(request.creator_request_id)} was used with other parameters, "
+            f"for broker [{earlier.name}].",
+            "creatorRequestId",
+        )
+    return earlier
+
+
+def _check_name_and_quota(db: Session, plane: Plane, caller: Caller, name: str) -> None:
+    mine = select(func.count()).where(Broker.account_id == caller.account_id)
+    if db.scalar(mine.where(Broker.name == name)):
+        raise Conflict(f"A broker named {quoted(name)} exists in this account.", "brokerName")
+    if db.execute(mine).scalar_one() >= plane.settings.max_brokers:
+        raise Invalid(f"An account may have at most {plane.settings.max_brokers} brokers.")
+
+
+def _new_broker(
+    db: Session,
+    caller: Caller,
+    request: CreateBrokerRequest,
+    engine: Engine,
+    size: Size,
+    node: Node,
+) -> Broker:
+    window = {"dayOfWeek": secrets.choice(DAYS), "timeOfDay": "03:00", "timeZone": "UTC"}
+    if request.maintenance_window_start_time:
+        window |= request.maintenance_window_start_time.model_dump(exclude_none=True)
+    encryption = {"useAwsOwnedKey": True}
+    if request.encryption_options:
+        encryption = request.encryption_options.model_dump(exclude_none=True)
+    moment = now(db)
+    broker = Broker(
+        id=f"b-{uuid.uuid4()}",
+        account_id=caller.account_id,
+        name=request.broker_name,
+        engine=engine.name,
+        created_at=moment,
+        creator_request_id=request.creator_request_id or None,
+        engine_type=request.engine_type,
+        deployment_mode=request.deployment_mode,
+        storage_type=request.storage_type or size.storage_types[0],
+        publicly_accessible=request.publicly_accessible,
+        auto_minor_version_upgrade=request.auto_minor_version_upgrade is not False,
+        subnet_ids=request.subnet_ids or [_default_subnet(node.zone)],
+        security_groups=request.security_groups or [],
+        encryption_options=encryption,
+        maintenance_window=window,
+        lease_until=moment,
+    )
+    broker.enter(Step.CREATING, "waiting for the controller", moment)
+    return broker
+
+
+def _default_subnet(zone: str) -> str:
+    return "subnet-" + hashlib.sha256(zone.encode()).hexdigest()[:17]
+
+
+def _first_setup(
+    db: Session,
+    caller: Caller,
+    request: CreateBrokerRequest,
+    engine: Engine,
+    version: str,
+    build: str,
+    size: Size,
+) -> Setup:
+    strategy = request.authentication_strategy or "simple"
+    if asked := request.configuration:
+        configuration_id, revision = asked.id, choose_revision(db, caller, asked.id, asked.revision)
+    else:
+        configuration = add_configuration(
+            db,
+            caller,
+            f"{request.broker_name}-configuration",
+            engine,
+            engine_type=request.engine_type,
+            engine_version=version,
+            authentication_strategy=strategy,
+        )
+        configuration_id, revision = configuration.id, configuration.latest_revision
+    logs = request.logs or Logs()
+    return Setup(
+        number=1,
+        role=SetupRole.PENDING,
+        engine_version=version,
+        build=build,
+        host_instance_type=request.host_instance_type,
+        limits_json=size.limits.model_dump(),
+        authentication_strategy=strategy,
+        configuration_id=configuration_id,
+        configuration_revision=revision,
+        general_logs=bool(logs.general),
+        audit_logs=bool(logs.audit),
+    )
+
+
+def _new_instance(db: Session, plane: Plane, broker: Broker, node: Node, size: Size) -> Instance:
+    instance = Instance(
+        id=f"{broker.id}-1",
+        node=node,
+        uid=free_uid(db, plane.settings.first_uid),
+        reserved_memory_bytes=size.memory,
+        reserved_disk_bytes=disk_needed(size.limits),
+        store_id=str(uuid.uuid4()),
+    )
+    instance.secret_sealed = plane.vault.seal(secrets.token_hex(32), instance.secret_purpose)
+    return instance

@@ -1,0 +1,66 @@
+"""How a broker is doing, as a pure function. Trouble shows here, never as a new state."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import StrEnum
+
+from contracts.reports import Phase
+from controller.brokers.steps import Situation, Step, progress
+from plumbing.text import human_bytes
+
+CERTIFICATE_WARNING = timedelta(days=30)
+
+
+class Health(StrEnum):
+    HEALTHY = "healthy"
+    IMPAIRED = "impaired"
+    CHANGING = "changing"
+
+
+@dataclass(frozen=True)
+class Problem:
+    code: str
+    message: str
+    impairs: bool = True
+
+
+def problems_of(
+    seen: Situation, failure: str | None, certificate_left: timedelta | None
+) -> list[Problem]:
+    if seen.step is Step.FAILED:
+        return [Problem("CREATION_FAILED", f"The broker could not be created: {failure}")]
+    if seen.step is not Step.RUNNING:
+        return []
+    problems = _trouble_serving(seen)
+    if failure:
+        message = f"The pending changes did not start, so the broker runs without them: {failure}"
+        problems.append(Problem("CHANGES_ROLLED_BACK", message, impairs=False))
+    if certificate_left is not None and certificate_left < CERTIFICATE_WARNING:
+        expired = certificate_left <= timedelta(0)
+        when = "has expired" if expired else f"expires in {certificate_left.days} days"
+        message = f"The broker's certificate {when}. A reboot renews it."
+        problems.append(Problem("CERTIFICATE_EXPIRING", message, impairs=expired))
+    return problems
+
+
+def _trouble_serving(seen: Situation) -> list[Problem]:
+    report = seen.report
+    if seen.node_silence:
+        return [Problem("NODE_UNREACHABLE", f"The broker may be serving, but {seen.node_silence}.")]
+    if report and report.phase is Phase.UNRESPONSIVE:
+        return [Problem("BROKER_UNRESPONSIVE", "The broker does not answer. Reboot it.")]
+    if report is None or report.phase is not Phase.READY:
+        return [Problem("BROKER_DOWN", f"The broker is not serving: {progress(seen)}")]
+    if report.limits and report.limits.store_percent_used >= 100:
+        message = (
+            f"The store is at its limit of {human_bytes(report.limits.store_bytes)}, so producers "
+            "are blocked. Consume messages, or free disk on the node."
+        )
+        return [Problem("STORE_FULL", message)]
+    return []
+
+
+def health_of(step: Step, problems: list[Problem]) -> Health:
+    if any(problem.impairs for problem in problems):
+        return Health.IMPAIRED
+    return Health.HEALTHY if step is Step.RUNNING else Health.CHANGING

@@ -1,0 +1,52 @@
+"""Leases, by which any number of controllers share the brokers that are due."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from controller.brokers.models import Broker
+from controller.sql.database import Database, now
+
+# A step takes milliseconds, so this is mostly how long a killed controller holds things up.
+LEASE = timedelta(seconds=5)
+_BATCH = 50
+
+
+@dataclass(frozen=True)
+class Lease:
+    broker_id: str
+    epoch: int
+
+
+class LeaseLost(Exception):
+    """Another controller took the broker after this lease ran out."""
+
+
+def due_brokers(database: Database) -> list[str]:
+    with database.read() as db:
+        moment = now(db)
+        due = select(Broker.id).where(Broker.next_run_at <= moment, Broker.lease_until <= moment)
+        return list(db.scalars(due.order_by(Broker.next_run_at).limit(_BATCH)))
+
+
+def claim(database: Database, broker_id: str, duration: timedelta = LEASE) -> Lease | None:
+    with database.write() as db:
+        moment = now(db)
+        free = update(Broker).where(
+            Broker.id == broker_id, Broker.next_run_at <= moment, Broker.lease_until <= moment
+        )
+        taken = free.values(lease_until=moment + duration, lease_epoch=Broker.lease_epoch + 1)
+        epoch = db.scalar(taken.returning(Broker.lease_epoch))
+    return None if epoch is None else Lease(broker_id, epoch)
+
+
+def use(db: Session, lease: Lease) -> Broker:
+    """Lock the broker for this transaction, whose commit also ends the lease."""
+    mine = select(Broker).where(Broker.id == lease.broker_id, Broker.lease_epoch == lease.epoch)
+    broker = db.scalar(mine.with_for_update(key_share=True))
+    if broker is None:
+        raise LeaseLost(lease.broker_id)
+    broker.lease_until = now(db)
+    return broker

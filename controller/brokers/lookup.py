@@ -1,0 +1,46 @@
+"""Finding the caller's own brokers. Another account's are not found, like those that never were."""
+
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import Session
+
+from controller.brokers.models import Broker
+from controller.brokers.steps import Step
+from controller.core.schemas import Caller, Conflict, NotFound, Role, quoted
+
+
+def find_broker(db: Session, caller: Caller, broker_id: str, *, lock: bool = False) -> Broker:
+    return _find(db, caller, Broker.id == broker_id, broker_id, lock)
+
+
+def find_by_name_or_id(db: Session, caller: Caller, name_or_id: str) -> Broker:
+    try:
+        return find_broker(db, caller, name_or_id)
+    except NotFound:
+        return _find(db, caller, Broker.name == name_or_id, name_or_id, lock=False)
+
+
+def lock_for_change(db: Session, caller: Caller, broker_id: str) -> Broker:
+    """A reboot carries what was pending when it began, so nothing may change in its course."""
+    caller.require(Role.OPERATOR)
+    broker = find_broker(db, caller, broker_id, lock=True)
+    if broker.step != Step.RUNNING:
+        raise Conflict(
+            f"Broker [{broker.name}] is in the state [{Step(broker.step).state}]. "
+            "It can be changed only while it is RUNNING.",
+            "broker-id",
+        )
+    return broker
+
+
+def _find(
+    db: Session, caller: Caller, condition: ColumnElement[bool], asked_for: str, lock: bool
+) -> Broker:
+    query = select(Broker).where(Broker.account_id == caller.account_id, condition)
+    if lock:
+        query = query.with_for_update(key_share=True).execution_options(populate_existing=True)
+    if broker := db.scalar(query):
+        return broker
+    raise NotFound(
+        f"Can't find requested broker {quoted(asked_for)}. Make sure your broker exists.",
+        "broker-id",
+    )

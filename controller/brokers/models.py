@@ -1,0 +1,191 @@
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from contracts.reports import InstanceReport
+from contracts.specs import Limits
+from controller.brokers.steps import Step
+from controller.nodes.models import Node
+from controller.sql.base import Base
+from controller.users.models import User
+
+_OWNED = "all, delete-orphan"
+
+
+class Broker(Base):
+    __tablename__ = "brokers"
+    __table_args__ = (
+        UniqueConstraint("account_id", "name"),
+        UniqueConstraint("account_id", "creator_request_id"),
+    )
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
+    name: Mapped[str]
+    engine: Mapped[str]
+    host_name: Mapped[str]
+    created_at: Mapped[datetime]
+    creator_request_id: Mapped[str | None]
+    request_digest_sealed: Mapped[str]  # sealed, because the request held passwords
+
+    # As the caller spelled them: Terraform compares replies with its file exactly.
+    engine_type: Mapped[str]
+    deployment_mode: Mapped[str]
+    storage_type: Mapped[str]
+    publicly_accessible: Mapped[bool]
+    auto_minor_version_upgrade: Mapped[bool]
+    subnet_ids: Mapped[list[str]]
+    security_groups: Mapped[list[str]]
+    encryption_options: Mapped[dict[str, Any]]
+    maintenance_window: Mapped[dict[str, Any]]
+
+    # Intent. Instances get a new spec when the generation rises, and restart when the boot does.
+    generation: Mapped[int] = mapped_column(default=1)
+    boot: Mapped[int] = mapped_column(default=1)
+
+    # Progress.
+    step: Mapped[str]
+    step_began_at: Mapped[datetime]
+    reason: Mapped[str]
+    failure: Mapped[str | None]  # why creation failed, or why the last change was undone
+    next_run_at: Mapped[datetime] = mapped_column(index=True)
+    lease_until: Mapped[datetime]
+    lease_epoch: Mapped[int] = mapped_column(default=0)
+
+    setups: Mapped[list["Setup"]] = relationship(cascade=_OWNED, order_by="Setup.number")
+    instances: Mapped[list["Instance"]] = relationship(cascade=_OWNED, order_by="Instance.id")
+    users: Mapped[list[User]] = relationship(cascade=_OWNED, order_by=User.username)
+
+    @property
+    def arn_resource(self) -> str:
+        return f"broker:{self.name}:{self.id}"
+
+    @property
+    def current(self) -> "Setup | None":
+        return next((setup for setup in self.setups if setup.role == SetupRole.CURRENT), None)
+
+    @property
+    def pending(self) -> "Setup | None":
+        return next((setup for setup in self.setups if setup.role == SetupRole.PENDING), None)
+
+    @property
+    def shown(self) -> "Setup":
+        """The setup in force, or the first one while the broker is being created."""
+        return self.current or self.setups[0]
+
+    @property
+    def has_pending_changes(self) -> bool:
+        return self.pending is not None or any(user.pending_change for user in self.users)
+
+    def enter(self, step: Step, reason: str, now: datetime) -> None:
+        self.step = step
+        self.step_began_at = self.next_run_at = now
+        self.reason = reason
+
+    def restart_instances(self) -> None:
+        self.generation += 1
+        self.boot += 1
+
+
+class SetupRole(StrEnum):
+    PENDING = "pending"
+    CURRENT = "current"
+    PAST = "past"
+
+
+class Setup(Base):
+    """The settings that a broker boots with, and so those that only a reboot changes."""
+
+    __tablename__ = "broker_setups"
+
+    broker_id: Mapped[str] = mapped_column(
+        ForeignKey(Broker.id, ondelete="CASCADE"), primary_key=True
+    )
+    number: Mapped[int] = mapped_column(primary_key=True)
+    role: Mapped[str]
+
+    engine_version: Mapped[str]  # as asked for
+    build: Mapped[str]  # what runs
+    host_instance_type: Mapped[str]
+    limits_json: Mapped[dict[str, Any]]  # copied, so that editing the catalogue changes no broker
+    authentication_strategy: Mapped[str]
+    configuration_id: Mapped[str] = mapped_column(index=True)
+    configuration_revision: Mapped[int]
+    general_logs: Mapped[bool]
+    audit_logs: Mapped[bool]
+    plaintext: Mapped[bool]
+
+    @property
+    def limits(self) -> Limits:
+        return Limits.model_validate(self.limits_json)
+
+    @property
+    def values(self) -> dict[str, Any]:
+        names = set(self.__table__.columns.keys()) - {"broker_id", "number", "role"}
+        return {name: getattr(self, name) for name in sorted(names)}
+
+
+class Instance(Base):
+    """One process of a broker: where it runs, and the spec that it was last given."""
+
+    __tablename__ = "instances"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    broker_id: Mapped[str] = mapped_column(ForeignKey(Broker.id, ondelete="CASCADE"), index=True)
+    node_id: Mapped[str] = mapped_column(ForeignKey(Node.id), index=True)
+    uid: Mapped[int] = mapped_column(unique=True)
+    reserved_memory_bytes: Mapped[int]
+    reserved_disk_bytes: Mapped[int]
+    store_id: Mapped[str]
+    secret_sealed: Mapped[str]
+
+    generation: Mapped[int] = mapped_column(default=0)
+    spec_sealed: Mapped[str | None]
+    sent_at: Mapped[datetime | None]
+    certificate_expires_at: Mapped[datetime | None]
+
+    node: Mapped[Node] = relationship()
+    ports: Mapped[list["Port"]] = relationship(cascade=_OWNED)
+    observation: Mapped["Observation | None"] = relationship(cascade=_OWNED, lazy="joined")
+
+    @property
+    def observed(self) -> InstanceReport | None:
+        return InstanceReport.model_validate(self.observation.report) if self.observation else None
+
+    @property
+    def port_numbers(self) -> dict[str, int]:
+        return {port.listener: port.number for port in self.ports}
+
+    @property
+    def secret_purpose(self) -> str:
+        return f"management secret of {self.id}"
+
+    @property
+    def spec_purpose(self) -> str:
+        return f"spec of {self.id}"
+
+
+class Port(Base):
+    __tablename__ = "ports"
+
+    machine_id: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    instance_id: Mapped[str] = mapped_column(
+        ForeignKey(Instance.id, ondelete="CASCADE"), index=True
+    )
+    listener: Mapped[str]
+    chosen: Mapped[bool]  # by the user, so never swapped for another
+
+
+class Observation(Base):
+    """What the node last said of an instance."""
+
+    __tablename__ = "observations"
+
+    instance_id: Mapped[str] = mapped_column(
+        ForeignKey(Instance.id, ondelete="CASCADE"), primary_key=True
+    )
+    report: Mapped[dict[str, Any]]

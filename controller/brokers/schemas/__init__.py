@@ -1,0 +1,1 @@
+"""Brokers as the API takes and gives them: `amazon` in Amazon's shapes, `native` in ours."""

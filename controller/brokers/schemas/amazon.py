@@ -1,0 +1,159 @@
+import re
+import zoneinfo
+from datetime import datetime
+from functools import cache
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, StrictBool, StrictInt
+
+from controller.core.schemas import AmazonModel, Text, matching, one_of, quoted
+from controller.tags.schemas import Tags
+from controller.users.schemas import MAX_USERS, NewUser, UserSummary
+
+DAYS = ("MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY")
+_UTC_OFFSET = re.compile(r"(UTC|GMT)?[+-](0?[0-9]|1[0-4])(:?[0-5][0-9])?")
+_zone_names = cache(zoneinfo.available_timezones)
+
+
+def _check_time_zone(name: str) -> str:
+    if name == "UTC" or _UTC_OFFSET.fullmatch(name) or name in _zone_names():
+        return name
+    raise ValueError(f"{quoted(name)} must be a zone like Europe/Paris or an offset like +02:00")
+
+
+BrokerName = Annotated[
+    str, matching(r"[A-Za-z0-9_-]{1,50}", "must be 1 to 50 letters, digits, dashes or underscores")
+]
+OpaqueId = Annotated[
+    str, matching(r"[A-Za-z0-9._-]{1,128}", "must be 1 to 128 letters, digits or the signs . _ -")
+]
+TimeOfDay = Annotated[
+    str, matching(r"([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?", "must be a time like 03:00")
+]
+AuthenticationStrategy = Annotated[str, one_of("SIMPLE", "LDAP", "CONFIG_MANAGED")]
+DeploymentMode = Annotated[
+    str, one_of("SINGLE_INSTANCE", "ACTIVE_STANDBY_MULTI_AZ", "CLUSTER_MULTI_AZ")
+]
+
+
+class ConfigurationId(AmazonModel):
+    id: Text
+    revision: StrictInt | None = None
+
+
+class EncryptionOptions(AmazonModel):
+    kms_key_id: Text | None = None
+    use_aws_owned_key: StrictBool
+
+
+class Logs(AmazonModel):
+    audit: StrictBool | None = None
+    general: StrictBool | None = None
+
+
+class WeeklyStartTime(AmazonModel):
+    day_of_week: Annotated[str, one_of(*DAYS)]
+    time_of_day: TimeOfDay
+    time_zone: Annotated[str, AfterValidator(_check_time_zone)] | None = None
+
+
+class BrokerOptions(AmazonModel):
+    """The members of CreateBroker that may be left out."""
+
+    authentication_strategy: AuthenticationStrategy | None = None
+    auto_minor_version_upgrade: StrictBool | None = None
+    configuration: ConfigurationId | None = None
+    creator_request_id: Annotated[Text, Field(max_length=256)] | None = None
+    data_replication_mode: Annotated[str, one_of("NONE", "CRDR")] | None = None
+    data_replication_primary_broker_arn: Text | None = None
+    encryption_options: EncryptionOptions | None = None
+    engine_version: Text | None = None
+    ldap_server_metadata: dict[str, object] | None = Field(None, repr=False)
+    logs: Logs | None = None
+    maintenance_window_start_time: WeeklyStartTime | None = None
+    security_groups: Annotated[list[OpaqueId], Field(max_length=5)] | None = None
+    storage_size: StrictInt | None = None
+    storage_type: Annotated[str, one_of("EBS", "EFS")] | None = None
+    subnet_ids: Annotated[list[OpaqueId], Field(max_length=16)] | None = None
+    tags: Tags | None = None
+    users: Annotated[list[NewUser], Field(max_length=MAX_USERS)] | None = None
+
+
+class CreateBrokerRequest(BrokerOptions):
+    broker_name: BrokerName
+    deployment_mode: DeploymentMode
+    engine_type: Text
+    host_instance_type: Text
+    publicly_accessible: StrictBool
+
+
+class CreateBrokerReply(AmazonModel):
+    broker_arn: str
+    broker_id: str
+
+
+class DeleteBrokerReply(AmazonModel):
+    broker_id: str
+
+
+class BrokerSummary(AmazonModel):
+    broker_arn: str
+    broker_id: str
+    broker_name: str
+    broker_state: str
+    created: datetime
+    deployment_mode: str
+    engine_type: str
+    host_instance_type: str
+
+
+class ListBrokersReply(AmazonModel):
+    broker_summaries: list[BrokerSummary]
+    next_token: str | None = None
+
+
+class ActionRequired(AmazonModel):
+    action_required_code: str
+    action_required_info: str
+
+
+class BrokerInstance(AmazonModel):
+    endpoints: list[str]
+    ip_address: str
+
+
+class Configurations(AmazonModel):
+    current: ConfigurationId | None = None
+    history: list[ConfigurationId]
+    pending: ConfigurationId | None = None
+
+
+class LogsSummary(AmazonModel):
+    audit: bool
+    audit_log_group: str
+    general: bool
+    general_log_group: str
+    pending: Logs | None = None
+
+
+class DescribeBrokerReply(BrokerSummary):
+    actions_required: list[ActionRequired]
+    authentication_strategy: str
+    auto_minor_version_upgrade: bool
+    broker_instances: list[BrokerInstance]
+    configurations: Configurations
+    data_replication_mode: str
+    encryption_options: EncryptionOptions
+    engine_version: str
+    logs: LogsSummary
+    maintenance_window_start_time: WeeklyStartTime
+    publicly_accessible: bool
+    security_groups: list[str]
+    storage_type: str
+    subnet_ids: list[str]
+    tags: dict[str, str]
+    users: list[UserSummary]
+
+
+class DescribeSharedResourcesReply(AmazonModel):
+    shared_resources: list[dict[str, str]]

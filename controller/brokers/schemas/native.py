@@ -1,0 +1,101 @@
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import BaseModel, Field, StrictBool, StrictInt
+
+from contracts.reports import LimitsInForce
+from contracts.specs import Limits
+from controller.brokers.health import Health
+from controller.brokers.schemas.amazon import BrokerName
+from controller.core.schemas import HostName, NativeRequest, Text
+from controller.tags.schemas import Tags
+from controller.users.schemas import MAX_USERS, Groups, Password, Username
+
+DEFAULT_SIZE = "mq.t3.micro"
+
+PortNumber = Annotated[StrictInt, Field(ge=1024, le=65535)]
+Ports = Annotated[
+    dict[Text, PortNumber],
+    Field(
+        max_length=16,
+        description="By listener: `openwire`, `amqp`, `stomp`, `mqtt`, `websocket`, or one of "
+        "those followed by `-plain`. The plane picks the rest.",
+    ),
+]
+
+
+class Listening(NativeRequest):
+    """Where a broker listens, which Amazon's CreateBroker has no members for."""
+
+    host_name: HostName | None = Field(None, description="In endpoints and the certificate.")
+    ports: Ports = {}
+    plaintext: StrictBool = Field(False, description="Also listen without TLS.")
+
+
+class BrokerUser(NativeRequest):
+    username: Username
+    password: Password = Field(repr=False)
+    groups: Groups = []
+    console_access: StrictBool = False
+
+
+class BrokerCreate(Listening):
+    name: BrokerName
+    size: Text = DEFAULT_SIZE
+    engine_version: Text | None = None
+    users: list[BrokerUser] = Field(min_length=1, max_length=MAX_USERS)
+    tags: Tags = {}
+    request_id: Annotated[Text, Field(max_length=256)] | None = Field(
+        None, description="A repeat with the same id and body returns the same broker."
+    )
+
+
+class PlaintextChange(NativeRequest):
+    plaintext: StrictBool
+    ports: Ports = {}
+
+
+class Endpoint(BaseModel):
+    protocol: str
+    tls: bool
+    host: str
+    port: int
+    url: str
+
+
+class ProblemView(BaseModel):
+    code: str
+    message: str
+
+
+class InstanceView(BaseModel):
+    id: str
+    node: str
+    phase: str | None = Field(description="As the node last reported it.")
+    pid: int | None
+    deaths: int = Field(description="How often the process has ended unasked.")
+    limits_in_force: LimitsInForce | None
+    certificate_expires_at: datetime | None
+
+
+class BrokerView(BaseModel):
+    id: str
+    arn: str
+    name: str
+    state: str = Field(description="Amazon's BrokerState.")
+    health: Health
+    reason: str = Field(description="What it waits for or what is wrong; empty when all is well.")
+    problems: list[ProblemView]
+    created_at: datetime
+    engine: str
+    engine_version: str = Field(description="As it was asked for.")
+    build: str = Field(description="The release that really runs.")
+    size: str
+    limits: Limits = Field(description="The size's. Each instance shows those in force.")
+    host_name: str
+    plaintext: bool
+    endpoints: list[Endpoint] = Field(description="Empty until the broker has first served.")
+    instances: list[InstanceView]
+    pending_changes: list[str] = Field(description="What the next reboot will apply.")
+    recorded_only: list[str] = Field(description="Settings that are given back but not enforced.")
+    tags: dict[str, str]

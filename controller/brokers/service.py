@@ -1,0 +1,161 @@
+"""What callers can ask of brokers. Requests are recorded here; the reconciler does the work."""
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import selectinload
+
+from controller.brokers import views
+from controller.brokers.creation import admit
+from controller.brokers.listeners import listener_kinds
+from controller.brokers.lookup import find_broker, find_by_name_or_id, lock_for_change
+from controller.brokers.models import Broker, Instance
+from controller.brokers.schemas import amazon, native
+from controller.brokers.setups import stage
+from controller.brokers.steps import Step
+from controller.brokers.validation import check_ports
+from controller.core.paging import page_of_rows
+from controller.core.schemas import Caller, Invalid, Page, PageRequest, Refusal, Role
+from controller.core.service import Plane
+from controller.events.history import record
+from controller.installation.models import Installation
+from controller.nodes.placement import reserve_ports
+from controller.sql.database import now
+from controller.users.schemas import NewUser
+from engine_rules.registry import DEFAULT_ENGINE, ENGINES
+
+_NATIVE_FIELDS = {
+    "brokerName": "name",
+    "creatorRequestId": "request_id",
+    "engineVersion": "engine_version",
+    "hostInstanceType": "size",
+}
+
+
+def create_broker(
+    plane: Plane, caller: Caller, request: amazon.CreateBrokerRequest
+) -> amazon.CreateBrokerReply:
+    with plane.database.write() as db:
+        broker = admit(db, plane, caller, request, native.Listening())
+    plane.wake_controller()
+    arn = plane.arn(broker.account_id, broker.arn_resource)
+    return amazon.CreateBrokerReply(broker_arn=arn, broker_id=broker.id)
+
+
+def create_native(plane: Plane, caller: Caller, request: native.BrokerCreate) -> native.BrokerView:
+    as_amazon = amazon.CreateBrokerRequest(
+        broker_name=request.name,
+        creator_request_id=request.request_id,
+        deployment_mode="SINGLE_INSTANCE",
+        engine_type=DEFAULT_ENGINE.display_name,
+        engine_version=request.engine_version,
+        host_instance_type=request.size,
+        publicly_accessible=False,
+        tags=request.tags,
+        users=[NewUser(**user.model_dump()) for user in request.users],
+    )
+    try:
+        with plane.database.write() as db:
+            view = views.view(db, plane, admit(db, plane, caller, as_amazon, request))
+    except Refusal as refusal:
+        refusal.field = _NATIVE_FIELDS.get(refusal.field or "", refusal.field)
+        raise
+    plane.wake_controller()
+    return view
+
+
+def describe_broker(plane: Plane, caller: Caller, broker_id: str) -> amazon.DescribeBrokerReply:
+    with plane.database.read() as db:
+        return views.description(db, plane, find_broker(db, caller, broker_id))
+
+
+def view_broker(plane: Plane, caller: Caller, name_or_id: str) -> native.BrokerView:
+    with plane.database.read() as db:
+        return views.view(db, plane, find_by_name_or_id(db, caller, name_or_id))
+
+
+def list_brokers(plane: Plane, caller: Caller, page: PageRequest) -> amazon.ListBrokersReply:
+    with plane.database.read() as db:
+        brokers, token = page_of_rows(db, _brokers_of(caller), Broker.name, page)
+        summaries = [views.summary(plane, broker) for broker in brokers]
+    return amazon.ListBrokersReply(broker_summaries=summaries, next_token=token)
+
+
+def list_views(plane: Plane, caller: Caller, page: PageRequest) -> Page[native.BrokerView]:
+    query = _brokers_of(caller).options(
+        selectinload(Broker.users), selectinload(Broker.instances).selectinload(Instance.ports)
+    )
+    with plane.database.read() as db:
+        brokers, token = page_of_rows(db, query, Broker.name, page)
+        return Page(items=[views.view(db, plane, broker) for broker in brokers], next_token=token)
+
+
+def _brokers_of(caller: Caller) -> Select[Broker]:
+    mine = select(Broker).where(Broker.account_id == caller.account_id)
+    return mine.options(selectinload(Broker.setups))
+
+
+def reboot_broker(plane: Plane, caller: Caller, broker_id: str) -> None:
+    caller.require(Role.OPERATOR)
+    with plane.database.write() as db:
+        broker = find_broker(db, caller, broker_id, lock=True)
+        if broker.step != Step.RUNNING:
+            raise Invalid(
+                f"Broker [{broker.name}] is in the state [{Step(broker.step).state}]. "
+                "It can be rebooted only while it is RUNNING.",
+                "broker-id",
+            )
+        broker.failure = None
+        broker.restart_instances()
+        broker.enter(Step.REBOOTING, "waiting for the controller", now(db))
+        record(db, broker, "RebootBroker", "Asked for a reboot.", caller)
+    plane.wake_controller()
+
+
+def delete_broker(plane: Plane, caller: Caller, broker_id: str) -> amazon.DeleteBrokerReply:
+    caller.require(Role.OPERATOR)
+    with plane.database.write() as db:
+        broker = find_broker(db, caller, broker_id, lock=True)
+        if broker.step != Step.DELETING:
+            broker.generation += 1
+            broker.enter(Step.DELETING, "waiting for the controller", now(db))
+            record(db, broker, "DeleteBroker", "Asked to delete it and its messages.", caller)
+    plane.wake_controller()
+    return amazon.DeleteBrokerReply(broker_id=broker_id)
+
+
+def change_plaintext(
+    plane: Plane, caller: Caller, name_or_id: str, request: native.PlaintextChange
+) -> native.BrokerView:
+    with plane.database.write() as db:
+        broker = lock_for_change(db, caller, find_by_name_or_id(db, caller, name_or_id).id)
+        engine = ENGINES[broker.engine]
+        check_ports(request.ports, engine, plaintext=request.plaintext)
+        (instance,) = broker.instances
+        held = instance.port_numbers
+        for listener, number in request.ports.items():
+            if held.get(listener, number) != number:
+                raise Invalid(
+                    f"[{listener}] keeps port [{held[listener]}] for the broker's life.",
+                    f"ports.{listener}",
+                )
+        kinds = listener_kinds(engine, plaintext=request.plaintext)
+        instance.ports += reserve_ports(
+            db,
+            Installation.lock(db),
+            plane.settings.ports,
+            instance.node.machine_id,
+            [kind.name for kind in kinds if kind.name not in held],
+            {name: number for name, number in request.ports.items() if name not in held},
+        )
+        if stage(broker, plaintext=request.plaintext):
+            message = f"Asked to turn plain-text listeners {'on' if request.plaintext else 'off'}."
+            record(db, broker, "ChangePlaintext", message, caller)
+        return views.view(db, plane, broker)
+
+
+def describe_shared_resources(
+    plane: Plane, caller: Caller, broker_id: str
+) -> amazon.DescribeSharedResourcesReply:
+    """No broker here can be given any, but newer Terraform providers ask on every read."""
+    with plane.database.read() as db:
+        find_broker(db, caller, broker_id)
+    return amazon.DescribeSharedResourcesReply(shared_resources=[])

@@ -1,0 +1,153 @@
+"""A broker's lifecycle, as a pure function: look, decide, return. No step sleeps or calls out."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import StrEnum
+
+from contracts.reports import InstanceReport, Phase
+
+FAILED_STARTS_BEFORE_GIVING_UP = 3
+# Shorter than the half hour that Terraform waits, so that it hears a reason.
+STEP_DEADLINE = timedelta(minutes=20)
+POLL_SECONDS = 2
+IDLE_SECONDS = 60
+
+
+class Step(StrEnum):
+    CREATING = "creating"
+    FAILED = "failed"
+    RUNNING = "running"
+    REBOOTING = "rebooting"
+    ROLLING_BACK = "rolling_back"
+    DELETING = "deleting"
+
+    @property
+    def state(self) -> str:
+        """Amazon's name. Only these five are used, because Terraform's waiters refuse others."""
+        return _STATES[self]
+
+
+_STATES = {
+    Step.CREATING: "CREATION_IN_PROGRESS",
+    Step.FAILED: "CREATION_FAILED",
+    Step.RUNNING: "RUNNING",
+    Step.REBOOTING: "REBOOT_IN_PROGRESS",
+    Step.ROLLING_BACK: "REBOOT_IN_PROGRESS",
+    Step.DELETING: "DELETION_IN_PROGRESS",
+}
+
+
+@dataclass(frozen=True)
+class Situation:
+    step: Step
+    time_in_step: timedelta
+    node_name: str
+    node_silence: str | None
+    spec_is_stale: bool  # the broker's generation is ahead of the instance's spec
+    report: InstanceReport | None  # only if it speaks of the spec last assigned
+    movable_ports: frozenset[int]  # those that the plane picked, not the user
+    has_pending_changes: bool
+
+
+@dataclass(frozen=True)
+class Assign:
+    """Give the instance a spec for the broker's generation."""
+
+
+@dataclass(frozen=True)
+class Wait:
+    reason: str
+    seconds: float = POLL_SECONDS
+
+
+@dataclass(frozen=True)
+class MovePorts:
+    ports: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Finish:
+    """Become RUNNING. With `promote`, what was pending is now what the broker runs with."""
+
+    reason: str
+    promote: bool
+
+
+@dataclass(frozen=True)
+class Fail:
+    cause: str
+
+
+@dataclass(frozen=True)
+class RollBack:
+    cause: str
+
+
+@dataclass(frozen=True)
+class Forget:
+    """The node has removed everything, so the rows can go."""
+
+
+Decision = Assign | Wait | MovePorts | Finish | Fail | RollBack | Forget
+
+
+def decide(seen: Situation) -> Decision:
+    if seen.spec_is_stale:
+        return Assign()
+    match seen.step:
+        case Step.CREATING:
+            return _creating(seen)
+        case Step.REBOOTING | Step.ROLLING_BACK:
+            return _rebooting(seen)
+        case Step.DELETING:
+            return Forget() if _is(seen, Phase.ABSENT) else Wait(progress(seen))
+        case Step.RUNNING | Step.FAILED:
+            # The node keeps a settled broker as it should be; it only needs to have the spec.
+            return Wait("", IDLE_SECONDS if seen.report or seen.node_silence else POLL_SECONDS)
+
+
+def _creating(seen: Situation) -> Decision:
+    if _is(seen, Phase.READY):
+        return Finish("The broker is running.", promote=True)
+    if seen.report and (busy := frozenset(seen.report.busy_ports)):
+        # Endpoints are not public before the first RUNNING, so ours may still change.
+        movable = busy <= seen.movable_ports and seen.time_in_step <= STEP_DEADLINE
+        return MovePorts(busy) if movable else Fail(seen.report.detail)
+    if cause := _cannot_start(seen):
+        return Fail(cause)
+    if seen.time_in_step > STEP_DEADLINE:
+        return Fail(f"it did not start in time ({progress(seen)})")
+    return Wait(progress(seen))
+
+
+def _rebooting(seen: Situation) -> Decision:
+    trying_changes = seen.step is Step.REBOOTING
+    if _is(seen, Phase.READY):
+        return Finish("The broker is running again.", promote=trying_changes)
+    cause = _cannot_start(seen)
+    if cause and trying_changes and seen.has_pending_changes:
+        return RollBack(cause)
+    if cause or seen.time_in_step > STEP_DEADLINE:
+        # Staying here would refuse the next reboot. The node keeps trying, and health tells.
+        return Finish(f"The broker is not back yet: {progress(seen)}", promote=trying_changes)
+    return Wait(progress(seen))
+
+
+def _is(seen: Situation, phase: Phase) -> bool:
+    return seen.report is not None and seen.report.phase is phase
+
+
+def _cannot_start(seen: Situation) -> str | None:
+    report = seen.report
+    if report and report.failures >= FAILED_STARTS_BEFORE_GIVING_UP:
+        return report.detail if report.phase is Phase.FAILING else report.last_death
+    return None
+
+
+def progress(seen: Situation) -> str:
+    """What the broker is waiting for, in words."""
+    if seen.node_silence:
+        return seen.node_silence
+    if seen.report is None:
+        return f"waiting for node {seen.node_name} to take the request"
+    return seen.report.detail or f"the broker is {seen.report.phase} on node {seen.node_name}"

@@ -1,0 +1,1 @@
+"""The sizes and engine versions on offer."""

@@ -1,0 +1,41 @@
+"""Periodic work. Whichever replica first finds a chore due does it."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from sqlalchemy import select, update
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from controller.access.credentials import prune_tokens
+from controller.events import history
+from controller.installation.models import HEARTBEAT_CHORE, Chore
+from controller.sql.database import Database, now
+
+HEARTBEAT = timedelta(seconds=5)
+
+_CHORES: dict[str, tuple[timedelta, tuple[Callable[[Session], None], ...]]] = {
+    HEARTBEAT_CHORE: (HEARTBEAT, ()),  # its row's time shows that a controller is alive
+    "prune": (timedelta(hours=1), (history.prune, prune_tokens)),
+}
+
+
+def run_due_chores(database: Database) -> None:
+    with database.read() as db:
+        moment = now(db)
+        last_runs = {chore.name: chore.last_run_at for chore in db.scalars(select(Chore))}
+    for name, (period, tasks) in _CHORES.items():
+        last = last_runs.get(name)
+        if last and moment - last < period:
+            continue
+        unchanged = update(Chore).where(Chore.name == name, Chore.last_run_at == last)
+        try:
+            with database.write() as db:
+                if last is None:
+                    db.add(Chore(name=name, last_run_at=moment))
+                elif not db.scalar(unchanged.values(last_run_at=moment).returning(Chore.name)):
+                    continue
+                for task in tasks:
+                    task(db)
+        except IntegrityError:
+            continue  # another replica made the row first

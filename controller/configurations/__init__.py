@@ -1,0 +1,1 @@
+"""Broker configurations and their revisions."""

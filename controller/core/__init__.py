@@ -1,0 +1,1 @@
+"""What all features share: the caller, errors, paging and the plane's resources."""

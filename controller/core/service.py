@@ -1,0 +1,46 @@
+"""The resources that services work with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from controller.catalogue.sizes import Size, load_sizes
+from controller.core.vault import Vault
+from controller.installation.models import Installation
+from controller.settings import PlaneSettings
+from controller.sql.database import Database
+from plumbing.errors import ActionableError
+from plumbing.sealing import BrokenSeal
+
+
+@dataclass(frozen=True)
+class Plane:
+    settings: PlaneSettings
+    database: Database
+    vault: Vault
+    sizes: dict[str, Size]
+    region: str
+    wake_controller: Callable[[], None]
+
+    @property
+    def default_zone(self) -> str:
+        return f"{self.region}a"
+
+    def arn(self, account_id: str, resource: str) -> str:
+        return f"arn:aws:mq:{self.region}:{account_id}:{resource}"
+
+
+def open_plane(settings: PlaneSettings, wake_controller: Callable[[], None]) -> Plane:
+    """Open an installation that has been set up."""
+    database = Database(settings.sql_url)
+    vault = Vault.load(settings.master_key_path)
+    with database.read() as db:
+        installation = Installation.get(db)
+    try:
+        installation.open_ca_key(vault)
+    except BrokenSeal as error:
+        raise ActionableError(
+            f"The master key {settings.master_key_path} does not belong to this database. "
+            "Restore the right one from a backup."
+        ) from error
+    sizes = load_sizes(settings.sizes_file, settings.home)
+    return Plane(settings, database, vault, sizes, installation.region, wake_controller)

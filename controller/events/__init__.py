@@ -1,0 +1,1 @@
+"""The history of who asked for what, and what happened."""

@@ -1,0 +1,41 @@
+"""Writing events, in the transaction of the change that they tell of."""
+
+from datetime import timedelta
+from typing import Protocol
+
+from sqlalchemy import delete
+from sqlalchemy.orm import Session
+
+from controller.core.schemas import Caller
+from controller.events.models import Event
+from controller.sql.database import now
+
+RETENTION = timedelta(days=90)
+
+
+class Resource(Protocol):
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def account_id(self) -> str: ...
+
+
+def record(
+    db: Session, resource: Resource, action: str, message: str, caller: Caller | None = None
+) -> None:
+    db.add(
+        Event(
+            account_id=resource.account_id,
+            resource_id=resource.id,
+            at=now(db),
+            actor=caller.actor if caller else "mqplane",
+            action=action,
+            # A broker's log can hold anything, and PostgreSQL cannot store a NUL.
+            message="".join(c if c.isprintable() else " " for c in message),
+        )
+    )
+
+
+def prune(db: Session) -> None:
+    db.execute(delete(Event).where(Event.at < now(db) - RETENTION))

@@ -1,0 +1,1 @@
+"""The installation's fixed identity, its certificate authority and its status."""

@@ -1,0 +1,50 @@
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from controller.core.vault import Vault
+from controller.sql.base import Base
+
+CA_KEY_PURPOSE = "ca key"
+
+
+class Installation(Base):
+    """One row, fixed at the first start but for its counters."""
+
+    __tablename__ = "installation"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    region: Mapped[str]
+    owner_account_id: Mapped[str]
+    epoch: Mapped[int] = mapped_column(default=1)
+    ca_certificate: Mapped[str]
+    ca_key_sealed: Mapped[str]
+    # Ports are handed out in turn, so that a deleted broker's clients do not reach a new one.
+    last_port: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[datetime]
+
+    @classmethod
+    def get(cls, db: Session) -> "Installation":
+        return db.scalars(select(cls)).one()
+
+    @classmethod
+    def lock(cls, db: Session) -> "Installation":
+        """Whoever hands out names, ports, uids or capacity holds this row first."""
+        query = select(cls).with_for_update().execution_options(populate_existing=True)
+        return db.scalars(query).one()
+
+    def open_ca_key(self, vault: Vault) -> str:
+        return vault.open(self.ca_key_sealed, CA_KEY_PURPOSE)
+
+
+class Chore(Base):
+    """Periodic work that one replica does for all."""
+
+    __tablename__ = "chores"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    last_run_at: Mapped[datetime]
+
+
+HEARTBEAT_CHORE = "heartbeat"

@@ -1,0 +1,56 @@
+"""What the installation says about itself."""
+
+from collections import Counter
+from datetime import timedelta
+
+from sqlalchemy import func, select
+
+from controller.brokers.models import Broker
+from controller.brokers.steps import Step
+from controller.core.schemas import Caller
+from controller.core.service import Plane
+from controller.installation import certificates
+from controller.installation.models import HEARTBEAT_CHORE, Chore, Installation
+from controller.installation.schemas import Status
+from controller.nodes.models import Node
+from controller.sql.database import now
+from plumbing.version import VERSION
+
+_CONTROLLER_SILENCE = timedelta(seconds=20)
+
+
+def ca_certificate(plane: Plane) -> str:
+    with plane.database.read() as db:
+        return Installation.get(db).ca_certificate
+
+
+def java_trust_store(plane: Plane) -> bytes:
+    return certificates.java_trust_store(ca_certificate(plane))
+
+
+def status(plane: Plane, caller: Caller) -> Status:
+    with plane.database.read() as db:
+        moment = now(db)
+        heartbeat = db.get(Chore, HEARTBEAT_CHORE)
+        nodes = db.scalars(select(Node).order_by(Node.name)).all()
+        problems = [silence for node in nodes if (silence := node.silence(moment))]
+        reporting = len(nodes) - len(problems)
+        if not nodes:
+            problems.append("no node has joined, so no broker can run")
+        if heartbeat is None or moment - heartbeat.last_run_at > _CONTROLLER_SILENCE:
+            problems.insert(0, "no controller is running, so requests wait and health is stale")
+        brokers: Counter[str] = Counter()
+        mine = select(Broker.step, func.count()).where(Broker.account_id == caller.account_id)
+        for step, count in db.execute(mine.group_by(Broker.step)):
+            brokers[Step(step).state] += count
+        return Status(
+            version=VERSION,
+            installation_id=Installation.get(db).id,
+            region=plane.region,
+            database=plane.database.engine.dialect.name,
+            controller_seen_at=heartbeat.last_run_at if heartbeat else None,
+            nodes=len(nodes),
+            nodes_reporting=reporting,
+            brokers=brokers,
+            problems=problems,
+        )

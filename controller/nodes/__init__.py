@@ -1,0 +1,1 @@
+"""Nodes: joining, reports, capacity and placement."""

@@ -1,0 +1,54 @@
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from contracts.reports import REPORT_SECONDS, NodeFacts
+from controller.core.vault import Vault
+from controller.sql.base import Base
+from plumbing.sealing import Key
+
+SILENCE = timedelta(seconds=4 * REPORT_SECONDS)
+
+
+class Node(Base):
+    __tablename__ = "nodes"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(unique=True)
+    zone: Mapped[str]
+    machine_id: Mapped[str]  # fixed at joining, because ports are reserved under it
+    key_sealed: Mapped[str]
+    joined_at: Mapped[datetime]
+
+    facts_json: Mapped[dict[str, Any]]
+    report_sequence: Mapped[int] = mapped_column(default=-1)
+    reported_at: Mapped[datetime | None]
+
+    @property
+    def facts(self) -> NodeFacts:
+        return NodeFacts.model_validate(self.facts_json)
+
+    @property
+    def key_purpose(self) -> str:
+        return f"node key {self.id}"
+
+    def open_key(self, vault: Vault) -> Key:
+        return Key.from_text(vault.open(self.key_sealed, self.key_purpose))
+
+    def silence(self, now: datetime) -> str | None:
+        """A sentence if the node has stopped reporting. Its brokers may well be serving."""
+        if self.reported_at is None:
+            return f"node {self.name} has not reported yet"
+        if now - self.reported_at > SILENCE:
+            return f"node {self.name} has not reported since {self.reported_at:%F %T} UTC"
+        return None
+
+
+class JoinToken(Base):
+    __tablename__ = "join_tokens"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    node_name: Mapped[str]
+    zone: Mapped[str]
+    expires_at: Mapped[datetime]

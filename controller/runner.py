@@ -1,0 +1,71 @@
+"""The controller process: takes reports from the bus, and steps the brokers that are due."""
+
+import logging
+import threading
+import time
+
+from contracts.routing import APPLY_SPEC_TASK, CONTROL_QUEUE, REPORT_TASK, WAKE_TASK, node_queue
+from controller.brokers import leases
+from controller.brokers.reconciler import run_step
+from controller.chores import HEARTBEAT, run_due_chores
+from controller.core.schemas import Unavailable
+from controller.core.service import Plane
+from controller.nodes.reports import receive_report
+from plumbing.bus import Bus
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 1.0  # the longest that a request waits when its wake-up message is lost
+
+
+class Controller:
+    def __init__(self, plane: Plane, bus: Bus) -> None:
+        self._plane = plane
+        self._bus = bus
+        self._due = threading.Event()
+
+    def run(self) -> None:
+        threading.Thread(target=self._loop, name="steps", daemon=True).start()
+        self._bus.consume(
+            CONTROL_QUEUE,
+            {REPORT_TASK: self._take_report, WAKE_TASK: self._due.set},
+            on_ready=lambda: log.info("The controller is ready."),
+        )
+
+    def _take_report(self, node_id: str, sealed: str) -> None:
+        try:
+            if receive_report(self._plane, node_id, sealed):
+                self._due.set()
+        except Unavailable as error:
+            log.warning("Dropped a report; the next will say it again. %s", error)
+
+    def _loop(self) -> None:
+        next_chores = 0.0
+        while True:
+            self._due.clear()
+            worked = False
+            try:
+                if time.monotonic() >= next_chores:
+                    next_chores = time.monotonic() + HEARTBEAT.total_seconds()
+                    run_due_chores(self._plane.database)
+                for broker_id in leases.due_brokers(self._plane.database):
+                    worked |= self._step(broker_id)
+            except Unavailable as error:
+                log.warning("%s", error)
+            except Exception:
+                log.exception("The controller's loop failed, and will go on.")
+            if not worked:
+                self._due.wait(POLL_SECONDS)
+
+    def _step(self, broker_id: str) -> bool:
+        """A step that raises keeps its lease, which holds off the next try and blocks no other."""
+        lease = leases.claim(self._plane.database, broker_id)
+        if lease is None:
+            return False
+        try:
+            deliveries = run_step(self._plane, lease)
+        except leases.LeaseLost:
+            return False
+        for delivery in deliveries:
+            self._bus.send(node_queue(delivery.node_id), APPLY_SPEC_TASK, delivery.sealed_spec)
+        return True

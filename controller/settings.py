@@ -1,0 +1,54 @@
+"""Settings of the API and the controller."""
+
+import re
+from pathlib import Path
+
+from pydantic import Field, SecretStr, field_validator
+
+from controller.core.schemas import check_host_name
+from plumbing.settings import CommonSettings
+
+
+class PlaneSettings(CommonSettings):
+    database_url: SecretStr | None = Field(None, description="Default: SQLite, in the home.")
+    master_key_file: Path | None = Field(None, description="Default: a file made in the home.")
+    region: str = Field("us-east-1", pattern=r"^[a-z][a-z0-9-]{0,30}[0-9]$")
+    account_id: str | None = Field(None, pattern=r"^[0-9]{12}$")
+    host_name: str = Field("localhost", description="In the endpoints of new brokers.")
+    port_range: str = Field("10000-10999", description="Where brokers' ports come from.")
+    first_uid: int = Field(1_900_000_000, ge=1000, le=2_100_000_000)
+    sizes_file: Path | None = Field(None, description="Default: sizes.toml, if the home has one.")
+    substitute_versions: bool = Field(True, description="Run retired versions on the nearest.")
+    max_brokers: int = Field(200, ge=1, description="For each account.")
+
+    @field_validator("host_name")
+    @classmethod
+    def _is_a_host_name(cls, value: str) -> str:
+        return check_host_name(value)
+
+    @field_validator("port_range")
+    @classmethod
+    def _is_a_range(cls, value: str) -> str:
+        match = re.fullmatch(r"([0-9]{4,5})-([0-9]{4,5})", value)
+        if not match or not 1024 <= int(match[1]) <= int(match[2]) <= 65535:
+            raise ValueError("write FIRST-LAST, both from 1024 to 65535")
+        return value
+
+    @property
+    def ports(self) -> range:
+        first, last = self.port_range.split("-")
+        return range(int(first), int(last) + 1)
+
+    @property
+    def state_dir(self) -> Path:
+        return self.home / "plane"
+
+    @property
+    def sql_url(self) -> str:
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{self.state_dir / 'plane.db'}"
+
+    @property
+    def master_key_path(self) -> Path:
+        return self.master_key_file or self.state_dir / "master.key"

@@ -1,0 +1,111 @@
+"""Connections and transactions that behave alike on SQLite and PostgreSQL."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from sqlalchemy.orm import Session
+
+from controller.core.schemas import Unavailable
+from plumbing.errors import ActionableError
+
+log = logging.getLogger(__name__)
+
+_LOCK_WAIT_SECONDS = 10
+_SQLITE_PREFIX = "sqlite:///"
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        if url.startswith(_SQLITE_PREFIX):
+            self.engine = _sqlite_engine(url.removeprefix(_SQLITE_PREFIX))
+            self._reader = self.engine
+        else:
+            self.engine = _postgresql_engine(url)
+            # A reply is built from several queries, which must agree, as they do on SQLite.
+            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+        self.writer = self.engine.execution_options(writes=True)
+
+    def read(self) -> AbstractContextManager[Session]:
+        return _transaction(self._reader)
+
+    def write(self) -> AbstractContextManager[Session]:
+        """Commits on leaving, and rolls everything back on any exception."""
+        return _transaction(self.writer)
+
+
+def now(db: Session) -> datetime:
+    """The database's clock, which all replicas share."""
+    if db.get_bind().dialect.name == "sqlite":
+        return datetime.now(UTC)
+    moment: datetime = db.execute(select(func.clock_timestamp())).scalar_one()
+    return moment.astimezone(UTC)
+
+
+def explain(error: Exception) -> str:
+    """Why the database failed, without the statement or the address."""
+    cause = str(getattr(error, "orig", error)).lower()
+    if "disk is full" in cause or "no space left" in cause:
+        return "The disk that holds the plane's database is full. Free some space and try again."
+    if "disk i/o error" in cause:
+        return "The plane's database cannot be written. Check that its disk is not full."
+    return "The plane's database is busy or out of reach. Try again."
+
+
+@contextmanager
+def _transaction(engine: Engine) -> Iterator[Session]:
+    try:
+        with Session(engine, expire_on_commit=False) as db, db.begin():
+            yield db
+    except (OperationalError, PoolTimeout) as error:
+        log.warning("The database failed: %s", getattr(error, "orig", error))
+        raise Unavailable(explain(error)) from error
+
+
+def _sqlite_engine(path: str) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=path),
+        connect_args={"timeout": _LOCK_WAIT_SECONDS},
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.isolation_level = None
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # A reader that later writes fails at once if another writer came between.
+        writes = connection.get_execution_options().get("writes")
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+    return engine
+
+
+def _postgresql_engine(url: str) -> Engine:
+    try:
+        parsed = make_url(url)
+    except (ArgumentError, ValueError):
+        parsed = None
+    if parsed is None or parsed.get_backend_name() not in ("postgresql", "postgres"):
+        raise ActionableError(
+            "The setting database_url must begin with sqlite:/// or postgresql://."
+        )
+    wait = _LOCK_WAIT_SECONDS
+    return create_engine(
+        parsed.set(drivername="postgresql+psycopg"),
+        pool_pre_ping=True,
+        hide_parameters=True,
+        connect_args={
+            "connect_timeout": wait,
+            # The second limit frees the locks of a process that froze in mid-transaction.
+            "options": f"-c lock_timeout={wait}s -c idle_in_transaction_session_timeout={wait}s",
+        },
+    )

@@ -1,0 +1,14 @@
+"""Every table, for migrations."""
+
+from controller.access import models as access
+from controller.brokers import models as brokers
+from controller.configurations import models as configurations
+from controller.events import models as events
+from controller.installation import models as installation
+from controller.nodes import models as nodes
+from controller.sql.base import Base
+from controller.tags import models as tags
+from controller.users import models as users
+
+FEATURES = (access, brokers, configurations, events, installation, nodes, tags, users)
+metadata = Base.metadata

@@ -1,0 +1,1 @@
+"""Tags on brokers and configurations."""

@@ -1,0 +1,58 @@
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from controller.sql.base import Base
+
+
+class Profile(BaseModel):
+    """A user's password and rights, either as they are or as they will be."""
+
+    model_config = ConfigDict(frozen=True)
+
+    # Sealed, not hashed: the plane logs in as a user for `send`, and for network connectors.
+    password_sealed: str
+    groups: tuple[str, ...] = ()
+    console_access: bool = False
+    replication_user: bool = False
+
+
+class User(Base):
+    """`current` is what the broker enforces, and `wanted` what it will after a reboot.
+
+    Either is empty when the user does not exist on that side.
+    """
+
+    __tablename__ = "broker_users"
+
+    broker_id: Mapped[str] = mapped_column(
+        ForeignKey("brokers.id", ondelete="CASCADE"), primary_key=True
+    )
+    username: Mapped[str] = mapped_column(primary_key=True)
+    current_json: Mapped[dict[str, Any] | None]
+    wanted_json: Mapped[dict[str, Any] | None]
+
+    @property
+    def current(self) -> Profile | None:
+        return Profile.model_validate(self.current_json) if self.current_json else None
+
+    @property
+    def wanted(self) -> Profile | None:
+        return Profile.model_validate(self.wanted_json) if self.wanted_json else None
+
+    def want(self, profile: Profile | None) -> None:
+        self.wanted_json = profile.model_dump(mode="json") if profile else None
+
+    @property
+    def pending_change(self) -> str | None:
+        if self.current_json == self.wanted_json:
+            return None
+        if self.current_json is None:
+            return "CREATE"
+        return "DELETE" if self.wanted_json is None else "UPDATE"
+
+    @property
+    def password_purpose(self) -> str:
+        return f"password of {self.username} on {self.broker_id}"

@@ -1,0 +1,26 @@
+"""Alembic's entry point. The caller supplies the connection and owns the transaction."""
+
+from typing import Any, Literal
+
+from alembic import context
+
+from controller.sql.base import UtcDateTime
+from controller.sql.tables import metadata
+
+
+def render_item(kind: str, item: Any, _: object) -> str | Literal[False]:
+    """Scripts name only SQLAlchemy's types, so that they outlive ours."""
+    if kind == "type" and isinstance(item, UtcDateTime):
+        return "sa.DateTime(timezone=True)"
+    return False
+
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    target_metadata=metadata,
+    render_as_batch=True,
+    render_item=render_item,
+    transactional_ddl=True,
+)
+with context.begin_transaction():
+    context.run_migrations()
