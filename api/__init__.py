@@ -1,0 +1,1 @@
+"""The HTTP API: authentication, wire formats and thin routes."""

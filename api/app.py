@@ -1,0 +1,72 @@
+"""Puts the API together."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi_swagger import patch_fastapi
+from starlette.types import ASGIApp
+
+from api.amazon import brokers, catalogue, configurations, sts, tags, users
+from api.errors import install_handlers
+from api.gate import PUBLIC_ROUTES, Gate
+from api.native import access, installation
+from api.native import brokers as native_brokers
+from api.settings import ApiSettings
+from controller.core.service import Plane
+from plumbing.version import VERSION
+
+_DESCRIPTION = """\
+Amazon MQ's API under `/v1/`, STS's GetCallerIdentity at `/`, and what Amazon lacks under
+`/api/v1/`. Every route takes either a SigV4 signature or a bearer token, which
+`mqplane token create NAME` makes.
+"""
+
+_SECURITY_SCHEMES = {
+    "bearer": {"type": "http", "scheme": "bearer"},
+    "sigv4": {
+        "type": "apiKey",
+        "in": "header",
+        "name": "Authorization",
+        "description": "AWS Signature Version 4, for the service `mq` and any region.",
+        "x-amazon-apigateway-authtype": "awsSigv4",
+    },
+}
+
+
+class _Routes(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Adds authentication, which FastAPI cannot see because the gate does it."""
+        spec = super().openapi()
+        spec["components"]["securitySchemes"] = _SECURITY_SCHEMES
+        spec["security"] = [{name: []} for name in _SECURITY_SCHEMES]
+        for method, path in PUBLIC_ROUTES:
+            if operation := spec["paths"].get(path, {}).get(method.lower()):
+                operation["security"] = []
+        return spec
+
+
+def build_routes() -> FastAPI:
+    app = _Routes(
+        title="mqplane",
+        version=VERSION,
+        description=_DESCRIPTION,
+        license_info={"name": "Apache-2.0", "identifier": "Apache-2.0"},
+        docs_url=None,
+        redoc_url=None,
+        swagger_ui_oauth2_redirect_url=None,
+        # A client that shortens `DELETE .../users/..` must not be led on to DeleteBroker.
+        redirect_slashes=False,
+    )
+    for module in (brokers, users, configurations, tags, catalogue):
+        app.include_router(module.route.router)
+    for router in (sts.router, native_brokers.router, access.router, installation.router):
+        app.include_router(router)
+    patch_fastapi(app, swagger_ui_parameters={"validatorUrl": None, "docExpansion": "list"})
+    install_handlers(app)
+    return app
+
+
+def build_app(plane: Plane, settings: ApiSettings) -> ASGIApp:
+    app = build_routes()
+    app.add_middleware(Gate, plane=plane, settings=settings)
+    return app

@@ -1,0 +1,116 @@
+"""Finds out who sent a request, from its SigV4 signature or its bearer token.
+
+No failure here is a ForbiddenException, which would make Terraform forget the broker.
+"""
+
+import hmac
+import re
+from datetime import UTC, datetime, timedelta
+
+from starlette.datastructures import Headers
+from starlette.types import Scope
+
+from api.errors import Failure
+from controller.access import service as access
+from controller.core.schemas import Caller, quoted
+from controller.core.service import Plane
+from plumbing import sigv4
+
+CLOCK_SKEW = timedelta(minutes=5)
+
+_AUTHORIZATION = re.compile(
+    rf"{sigv4.ALGORITHM} +Credential=(?P<key>[\w.-]{{1,128}})/(?P<date>[0-9]{{8}})"
+    r"/(?P<region>[\w-]{0,64})/(?P<service>[\w.-]{1,64})/aws4_request *,"
+    r" *SignedHeaders=(?P<headers>[\w;.-]{1,2048}) *, *Signature=(?P<signature>[0-9a-f]{64})",
+    re.ASCII,
+)
+
+
+def authenticate(plane: Plane, scope: Scope, body: bytes) -> Caller:
+    headers = Headers(scope=scope)
+    authorization = headers.get("authorization", "").strip()
+    if not authorization:
+        raise _unidentified(
+            "MissingAuthenticationTokenException",
+            "Sign the request with SigV4, or send a bearer token.",
+        )
+    kind, _, token = authorization.partition(" ")
+    if kind.lower() != "bearer":
+        return _check_signature(plane, scope, headers, authorization, body)
+    if caller := access.caller_of_token(plane, token.strip()):
+        return caller
+    raise _unidentified("UnrecognizedClientException", "The token is unknown, revoked or expired.")
+
+
+def _check_signature(
+    plane: Plane, scope: Scope, headers: Headers, authorization: str, body: bytes
+) -> Caller:
+    claim = _AUTHORIZATION.fullmatch(authorization)
+    names = claim["headers"].lower().split(";") if claim else []
+    if not claim or "host" not in names:
+        raise _unidentified(
+            "IncompleteSignatureException",
+            "The Authorization header must hold a Credential, SignedHeaders with host among "
+            "them, and a Signature.",
+        )
+    timestamp = headers.get("x-amz-date", "")
+    _check_time(timestamp, claim["date"])
+    known = access.caller_and_secret(plane, claim["key"])
+    if known is None:
+        raise _unidentified("UnrecognizedClientException", "The access key is unknown or revoked.")
+    caller, secret = known
+    request = sigv4.Request(
+        method=scope["method"],
+        raw_path=scope["raw_path"].decode("latin-1"),
+        raw_query=scope["query_string"].decode("latin-1"),
+        headers={name: ",".join(headers.getlist(name)) for name in names},
+        body=body,
+    )
+    signing_scope = sigv4.Scope(claim["date"], claim["region"], claim["service"])
+    expected = sigv4.signature(request, timestamp, signing_scope, secret)
+    if not hmac.compare_digest(expected, claim["signature"]):
+        raise _unidentified(
+            "InvalidSignatureException",
+            "The signature does not match. Check the secret key, and that no proxy changes the "
+            "request's host, path or body.",
+        )
+    _check_service(claim["service"], scope["path"])
+    return caller
+
+
+def _check_time(timestamp: str, scope_date: str) -> None:
+    try:
+        signed_at = datetime.strptime(timestamp, sigv4.TIME_FORMAT).replace(tzinfo=UTC)
+    except ValueError:
+        signed_at = None
+    if signed_at is None or not timestamp.startswith(scope_date):
+        raise _unidentified(
+            "IncompleteSignatureException",
+            "X-Amz-Date must look like 20260131T120000Z, on the day in the Credential.",
+        )
+    now = datetime.now(UTC)
+    if abs(now - signed_at) > CLOCK_SKEW:
+        raise _unidentified(
+            "InvalidSignatureException",
+            f"Signature expired: {timestamp} is more than 5 minutes from the plane's clock, "
+            f"{now.strftime(sigv4.TIME_FORMAT)}.",
+        )
+
+
+def _check_service(service: str, path: str) -> None:
+    if service not in ("mq", "sts"):
+        raise Failure(
+            400,
+            "UnsupportedOperation",
+            f"This is mqplane, which does not serve {quoted(service)}. To reach AWS itself, unset "
+            "AWS_ENDPOINT_URL; `mqplane env --profile` keeps the two apart.",
+        )
+    wanted = "sts" if path == "/" else "mq"
+    if service != wanted:
+        raise _unidentified(
+            "InvalidSignatureException", f"The credential must be scoped to the service [{wanted}]."
+        )
+
+
+def _unidentified(amazon_type: str, message: str) -> Failure:
+    return Failure(403, amazon_type, message, unidentified=True)

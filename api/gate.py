@@ -1,0 +1,134 @@
+"""What every request passes before a route sees it: limits, then authentication.
+
+A route is closed to strangers unless it is listed as public here.
+"""
+
+import asyncio
+import time
+import uuid
+from urllib.parse import unquote
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from api.authentication import authenticate
+from api.errors import Failure, as_failure, bad_request, respond
+from api.rate_limit import RateLimiter
+from api.settings import ApiSettings
+from controller.core.service import Plane
+from controller.nodes.schemas import JOIN_PATH
+
+MAX_BODY_BYTES = 1024 * 1024
+MAX_TARGET_BYTES = 32 * 1024
+BODY_SECONDS = 30
+# Several accounts can sit behind one address, so an address may send more than an account.
+ADDRESS_SHARE = 4
+
+PUBLIC_ROUTES = {
+    ("GET", "/"),
+    ("GET", "/docs"),
+    ("GET", "/openapi.json"),
+    ("GET", "/swagger/favicon-32x32.png"),
+    ("GET", "/swagger/swagger-ui-bundle.js"),
+    ("GET", "/swagger/swagger-ui.css"),
+    ("GET", "/api/v1/health"),
+    ("GET", "/api/v1/ca.pem"),
+    ("GET", "/api/v1/truststore.p12"),
+    ("POST", JOIN_PATH),
+}
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, plane: Plane, settings: ApiSettings) -> None:
+        self._app = app
+        self._plane = plane
+        rate, burst = settings.request_rate, settings.request_burst
+        self._accounts = RateLimiter(rate, burst)
+        self._addresses = RateLimiter(rate * ADDRESS_SHARE, burst * ADDRESS_SHARE)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        request_id = str(uuid.uuid4())
+        scope["state"] = {"plane": self._plane, "request_id": request_id}
+
+        async def send_with_id(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["x-amzn-RequestId"] = request_id
+                headers["X-Content-Type-Options"] = "nosniff"
+                headers.setdefault("Cache-Control", "no-store")
+            await send(message)
+
+        try:
+            body = await self._admit(scope, receive)
+            await self._app(scope, _replay(body, receive), send_with_id)
+        except ClientDisconnect:
+            return
+        except Exception as error:
+            await respond(as_failure(error, scope), scope)(scope, receive, send_with_id)
+
+    async def _admit(self, scope: Scope, receive: Receive) -> bytes:
+        _throttle(self._addresses, (scope.get("client") or ("",))[0], "An address")
+        _settle_path(scope)
+        body = await _read_body(scope, receive)
+        if (scope["method"], scope["path"]) not in PUBLIC_ROUTES:
+            caller = await run_in_threadpool(authenticate, self._plane, scope, body)
+            _throttle(self._accounts, caller.account_id, "An account")
+            scope["state"]["caller"] = caller
+        # `curl -d` labels JSON as a form. No cookie identifies a caller, so believing it is safe.
+        MutableHeaders(scope=scope)["content-type"] = "application/json"
+        return body
+
+
+def _throttle(limiter: RateLimiter, key: str, who: str) -> None:
+    if not limiter.admit(key, time.monotonic()):
+        raise Failure(
+            429,
+            "TooManyRequestsException",
+            f"{who} may send {limiter.burst:g} requests at once, then {limiter.rate:g} a second.",
+        )
+
+
+def _settle_path(scope: Scope) -> None:
+    """An encoded slash stays inside its segment, so that a name cannot pick another route."""
+    raw_path, query = scope["raw_path"], scope["query_string"]
+    if len(raw_path) + len(query) > MAX_TARGET_BYTES:
+        raise Failure(
+            414, "BadRequestException", f"A URL may have {MAX_TARGET_BYTES} bytes.", "url"
+        )
+    if b"%00" in raw_path + query:
+        raise bad_request("A URL must not contain a NUL character.", "url")
+    segments = raw_path.decode("latin-1").split("/")
+    scope["path"] = "/".join(unquote(segment).replace("/", "%2F") for segment in segments)
+
+
+async def _read_body(scope: Scope, receive: Receive) -> bytes:
+    too_large = Failure(
+        413, "BadRequestException", f"A body may have at most {MAX_BODY_BYTES} bytes.", "body"
+    )
+    if int(Headers(scope=scope).get("content-length", 0)) > MAX_BODY_BYTES:
+        raise too_large
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for chunk in Request(scope, receive).stream():
+                body += chunk
+                if len(body) > MAX_BODY_BYTES:
+                    raise too_large
+    except TimeoutError:
+        message = f"The body must arrive within {BODY_SECONDS} seconds."
+        raise Failure(408, "RequestTimeoutException", message, "body") from None
+    return bytes(body)
+
+
+def _replay(body: bytes, receive: Receive) -> Receive:
+    waiting: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def receive_again() -> Message:
+        return waiting.pop() if waiting else await receive()
+
+    return receive_again

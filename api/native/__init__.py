@@ -1,0 +1,1 @@
+"""What Amazon lacks, under /api/v1/."""

@@ -1,0 +1,65 @@
+from typing import Annotated
+
+from fastapi import Path
+
+from api.dependencies import NativePage, TheCaller, ThePlane
+from api.native.routing import native_router
+from controller.brokers import service
+from controller.brokers.schemas.native import BrokerCreate, BrokerView, PlaintextChange
+from controller.core.schemas import Page
+from controller.events import service as events
+from controller.events.schemas import EventView
+from controller.users import service as users
+from controller.users.schemas import Credentials, CredentialsRequest, UserView
+
+router = native_router("brokers")
+
+NameOrId = Annotated[str, Path(description="The broker's name or id.")]
+
+
+@router.post("/brokers", status_code=201)
+def create_broker(plane: ThePlane, caller: TheCaller, request: BrokerCreate) -> BrokerView:
+    """Like Amazon's CreateBroker, but it also takes a host name, ports and plain-text listeners."""
+    return service.create_native(plane, caller, request)
+
+
+@router.get("/brokers")
+def list_brokers(plane: ThePlane, caller: TheCaller, page: NativePage) -> Page[BrokerView]:
+    return service.list_views(plane, caller, page)
+
+
+@router.get("/brokers/{broker}")
+def get_broker(plane: ThePlane, caller: TheCaller, broker: NameOrId) -> BrokerView:
+    """Health, the reason for any wait, the real build and the limits in force."""
+    return service.view_broker(plane, caller, broker)
+
+
+@router.put("/brokers/{broker}/plaintext")
+def change_plaintext(
+    plane: ThePlane, caller: TheCaller, broker: NameOrId, request: PlaintextChange
+) -> BrokerView:
+    """Turns listeners without TLS on or off, from the next reboot."""
+    return service.change_plaintext(plane, caller, broker, request)
+
+
+@router.get("/brokers/{broker}/events")
+def list_broker_events(
+    plane: ThePlane, caller: TheCaller, broker: NameOrId, page: NativePage
+) -> Page[EventView]:
+    """Newest first. A deleted broker's history is still found by its id."""
+    return events.list_broker_events(plane, caller, broker, page)
+
+
+@router.get("/brokers/{broker}/users")
+def list_broker_users(
+    plane: ThePlane, caller: TheCaller, broker: NameOrId, page: NativePage
+) -> Page[UserView]:
+    return users.list_user_views(plane, caller, broker, page)
+
+
+@router.post("/brokers/{broker}/credentials")
+def reveal_credentials(
+    plane: ThePlane, caller: TheCaller, broker: NameOrId, request: CredentialsRequest | None = None
+) -> Credentials:
+    """Gives a user's password. It needs the operator role, and is recorded as an event."""
+    return users.reveal_credentials(plane, caller, broker, request or CredentialsRequest())

@@ -1,0 +1,81 @@
+from typing import Literal
+
+from fastapi import Response
+from pydantic import BaseModel
+
+from api.dependencies import NativePage, TheCaller, ThePlane
+from api.native.routing import native_router
+from controller.catalogue import service as catalogue
+from controller.catalogue.schemas import EngineView, SizeView
+from controller.core.schemas import Page
+from controller.events import service as events
+from controller.events.schemas import EventView
+from controller.installation import service
+from controller.installation.schemas import Status
+from controller.nodes import service as nodes
+from controller.nodes.schemas import JoinReply, JoinRequest, NodeView
+
+router = native_router("installation")
+
+
+class Alive(BaseModel):
+    status: Literal["ok"]
+
+
+class PemResponse(Response):
+    media_type = "application/x-pem-file"
+
+
+class Pkcs12Response(Response):
+    media_type = "application/x-pkcs12"
+
+
+@router.get("/health")
+async def get_health() -> Alive:
+    """Answers while this API process lives. `/api/v1/status` speaks for the whole plane."""
+    return Alive(status="ok")
+
+
+@router.get("/status")
+def get_status(plane: ThePlane, caller: TheCaller) -> Status:
+    return service.status(plane, caller)
+
+
+@router.get("/ca.pem", response_class=PemResponse)
+def get_ca_certificate(plane: ThePlane) -> Response:
+    """The CA that signs every broker's certificate."""
+    return PemResponse(service.ca_certificate(plane))
+
+
+@router.get("/truststore.p12", response_class=Pkcs12Response)
+def get_trust_store(plane: ThePlane) -> Response:
+    """The same CA as a Java trust store, with the password `changeit`."""
+    return Pkcs12Response(service.java_trust_store(plane))
+
+
+@router.get("/sizes")
+def list_sizes(plane: ThePlane) -> Page[SizeView]:
+    return catalogue.list_sizes(plane)
+
+
+@router.get("/engines")
+def list_engines(plane: ThePlane, caller: TheCaller) -> Page[EngineView]:
+    return catalogue.list_engines(plane, caller)
+
+
+@router.get("/events")
+def list_events(plane: ThePlane, caller: TheCaller, page: NativePage) -> Page[EventView]:
+    """The whole account's history, newest first."""
+    return events.list_events(plane, caller, page)
+
+
+@router.get("/nodes")
+def list_nodes(plane: ThePlane, caller: TheCaller, page: NativePage) -> Page[NodeView]:
+    """For the account that owns the installation."""
+    return nodes.list_nodes(plane, caller, page)
+
+
+@router.post("/nodes/join")
+def join_node(plane: ThePlane, request: JoinRequest) -> JoinReply:
+    """A node trades a one-use token for a key of its own."""
+    return nodes.join(plane, request)

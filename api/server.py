@@ -1,0 +1,28 @@
+"""The HTTP server around the API."""
+
+import socket
+
+import uvicorn
+
+from api.app import build_app
+from api.settings import ApiSettings
+from controller.core.service import Plane
+
+
+def build_server(plane: Plane, settings: ApiSettings) -> uvicorn.Server:
+    config = uvicorn.Config(
+        build_app(plane, settings),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        lifespan="off",
+        ws="none",
+        timeout_keep_alive=75,  # longer than the SDKs' pauses between polls
+        timeout_graceful_shutdown=5,
+    )
+    return uvicorn.Server(config)
+
+
+def serve(plane: Plane, settings: ApiSettings, listener: socket.socket) -> None:
+    build_server(plane, settings).run([listener])

@@ -1,0 +1,4327 @@
+openapi: 3.1.0
+info:
+  title: mqplane
+  description: 'Amazon MQ''s API under `/v1/`, STS''s GetCallerIdentity at `/`, and what Amazon lacks
+    under
+
+    `/api/v1/`. Every route takes either a SigV4 signature or a bearer token, which
+
+    `mqplane token create NAME` makes.
+
+    '
+  license:
+    name: Apache-2.0
+    identifier: Apache-2.0
+  version: 0.1.0
+paths:
+  /v1/brokers:
+    post:
+      tags:
+      - 'Amazon MQ: brokers'
+      summary: CreateBroker
+      description: Answers at once. The broker becomes RUNNING after a real login on its endpoints.
+      operationId: CreateBroker
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CreateBrokerRequest'
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CreateBrokerReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+    get:
+      tags:
+      - 'Amazon MQ: brokers'
+      summary: ListBrokers
+      operationId: ListBrokers
+      parameters:
+      - name: maxResults
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 100
+          minimum: 5
+          default: 20
+          title: Maxresults
+      - name: nextToken
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Nexttoken
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ListBrokersReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /v1/brokers/{broker_id}:
+    get:
+      tags:
+      - 'Amazon MQ: brokers'
+      summary: DescribeBroker
+      operationId: DescribeBroker
+      parameters:
+      - name: broker_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Broker Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DescribeBrokerReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+    put:
+      tags:
+      - 'Amazon MQ: brokers'
+      summary: UpdateBroker
+      description: Always refused.
+      operationId: UpdateBroker
+      parameters:
+      - name: broker_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Broker Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmptyReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+    delete:
+      tags:
+      - 'Amazon MQ: brokers'
+      summary: DeleteBroker
+      description: Works in every state, and deletes the broker's messages.
+      operationId: DeleteBroker
+      parameters:
+      - name: broker_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Broker Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeleteBrokerReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /v1/brokers/{broker_id}/reboot:
+    post:
+      tags:
+      - 'Amazon MQ: brokers'
+      summary: RebootBroker
+      description: Restarts the broker, and applies its pending changes.
+      operationId: RebootBroker
+      parameters:
+      - name: broker_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Broker Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmptyReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /v1/brokers/{broker_id}/promote:
+    post:
+      tags:
+      - 'Amazon MQ: brokers'
+      summary: Promote
+      description: Always refused.
+      operationId: Promote
+      parameters:
+      - name: broker_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Broker Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmptyReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /v1/brokers/{broker_id}/shared-resources:
+    get:
+      tags:
+      - 'Amazon MQ: brokers'
+      summary: DescribeSharedResources
+      operationId: DescribeSharedResources
+      parameters:
+      - name: broker_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Broker Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DescribeSharedResourcesReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /v1/brokers/{broker_id}/users:
+    get:
+      tags:
+      - 'Amazon MQ: users'
+      summary: ListUsers
+      operationId: ListUsers
+      parameters:
+      - name: broker_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Broker Id
+      - name: maxResults
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 100
+          minimum: 1
+          default: 20
+          title: Maxresults
+      - name: nextToken
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Nexttoken
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ListUsersReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /v1/brokers/{broker_id}/users/{username}:
+    get:
+      tags:
+      - 'Amazon MQ: users'
+      summary: DescribeUser
+      operationId: DescribeUser
+      parameters:
+      - name: broker_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Broker Id
+      - name: username
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Username
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DescribeUserReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+    post:
+      tags:
+      - 'Amazon MQ: users'
+      summary: CreateUser
+      description: Takes effect at the next reboot.
+      operationId: CreateUser
+      parameters:
+      - name: broker_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Broker Id
+      - name: username
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9._~-]{2,100}$
+          title: Username
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CreateUserRequest'
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmptyReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+    put:
+      tags:
+      - 'Amazon MQ: users'
+      summary: UpdateUser
+      description: Takes effect at the next reboot. Members that are left out stay as they are.
+      operationId: UpdateUser
+      parameters:
+      - name: broker_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Broker Id
+      - name: username
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Username
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - $ref: '#/components/schemas/UpdateUserRequest'
+              - type: 'null'
+              title: Request
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmptyReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+    delete:
+      tags:
+      - 'Amazon MQ: users'
+      summary: DeleteUser
+      description: Takes effect at the next reboot.
+      operationId: DeleteUser
+      parameters:
+      - name: broker_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Broker Id
+      - name: username
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Username
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmptyReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /v1/configurations:
+    post:
+      tags:
+      - 'Amazon MQ: configurations'
+      summary: CreateConfiguration
+      description: Always refused.
+      operationId: CreateConfiguration
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmptyReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+    get:
+      tags:
+      - 'Amazon MQ: configurations'
+      summary: ListConfigurations
+      operationId: ListConfigurations
+      parameters:
+      - name: maxResults
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 100
+          minimum: 1
+          default: 20
+          title: Maxresults
+      - name: nextToken
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Nexttoken
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ListConfigurationsReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /v1/configurations/{configuration_id}:
+    get:
+      tags:
+      - 'Amazon MQ: configurations'
+      summary: DescribeConfiguration
+      operationId: DescribeConfiguration
+      parameters:
+      - name: configuration_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Configuration Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConfigurationSummary'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+    put:
+      tags:
+      - 'Amazon MQ: configurations'
+      summary: UpdateConfiguration
+      description: Always refused.
+      operationId: UpdateConfiguration
+      parameters:
+      - name: configuration_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Configuration Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EmptyReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+    delete:
+      tags:
+      - 'Amazon MQ: configurations'
+      summary: DeleteConfiguration
+      description: Refused while a broker uses it.
+      operationId: DeleteConfiguration
+      parameters:
+      - name: configuration_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Configuration Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeleteConfigurationReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /v1/configurations/{configuration_id}/revisions:
+    get:
+      tags:
+      - 'Amazon MQ: configurations'
+      summary: ListConfigurationRevisions
+      operationId: ListConfigurationRevisions
+      parameters:
+      - name: configuration_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Configuration Id
+      - name: maxResults
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 100
+          minimum: 1
+          default: 20
+          title: Maxresults
+      - name: nextToken
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Nexttoken
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ListConfigurationRevisionsReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /v1/configurations/{configuration_id}/revisions/{revision}:
+    get:
+      tags:
+      - 'Amazon MQ: configurations'
+      summary: DescribeConfigurationRevision
+      operationId: DescribeConfigurationRevision
+      parameters:
+      - name: configuration_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Configuration Id
+      - name: revision
+        in: path
+        required: true
+        schema:
+          type: integer
+          title: Revision
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DescribeConfigurationRevisionReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /v1/tags/{resource_arn}:
+    get:
+      tags:
+      - 'Amazon MQ: tags'
+      summary: ListTags
+      operationId: ListTags
+      parameters:
+      - name: resource_arn
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Resource Arn
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ListTagsReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+    post:
+      tags:
+      - 'Amazon MQ: tags'
+      summary: CreateTags
+      operationId: CreateTags
+      parameters:
+      - name: resource_arn
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Resource Arn
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - $ref: '#/components/schemas/CreateTagsRequest'
+              - type: 'null'
+              title: Request
+      responses:
+        '204':
+          description: Successful Response
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+    delete:
+      tags:
+      - 'Amazon MQ: tags'
+      summary: DeleteTags
+      operationId: DeleteTags
+      parameters:
+      - name: resource_arn
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Resource Arn
+      - name: tagKeys
+        in: query
+        required: true
+        schema:
+          type: array
+          items:
+            type: string
+          maxItems: 50
+          title: Tagkeys
+      responses:
+        '204':
+          description: Successful Response
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /v1/broker-engine-types:
+    get:
+      tags:
+      - 'Amazon MQ: catalogue'
+      summary: DescribeBrokerEngineTypes
+      operationId: DescribeBrokerEngineTypes
+      parameters:
+      - name: engineType
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Enginetype
+      - name: maxResults
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 100
+          minimum: 1
+          default: 20
+          title: Maxresults
+      - name: nextToken
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Nexttoken
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DescribeBrokerEngineTypesReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /v1/broker-instance-options:
+    get:
+      tags:
+      - 'Amazon MQ: catalogue'
+      summary: DescribeBrokerInstanceOptions
+      operationId: DescribeBrokerInstanceOptions
+      parameters:
+      - name: engineType
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Enginetype
+      - name: hostInstanceType
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Hostinstancetype
+      - name: storageType
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Storagetype
+      - name: maxResults
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 100
+          minimum: 1
+          default: 20
+          title: Maxresults
+      - name: nextToken
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Nexttoken
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DescribeBrokerInstanceOptionsReply'
+        default:
+          description: A failure.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AmazonError'
+  /:
+    post:
+      tags:
+      - Amazon STS
+      summary: GetCallerIdentity
+      description: Terraform asks this as it starts. Sign it for the service `sts`.
+      operationId: GetCallerIdentity
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              properties:
+                Action:
+                  enum:
+                  - GetCallerIdentity
+                Version:
+                  type: string
+              type: object
+              required:
+              - Action
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/xml:
+              schema:
+                type: string
+        default:
+          description: A failure.
+          content:
+            text/xml:
+              schema:
+                type: string
+  /api/v1/brokers:
+    post:
+      tags:
+      - 'mqplane: brokers'
+      summary: Create Broker
+      description: Like Amazon's CreateBroker, but it also takes a host name, ports and plain-text listeners.
+      operationId: create_broker
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BrokerCreate'
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BrokerView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+    get:
+      tags:
+      - 'mqplane: brokers'
+      summary: List Brokers
+      operationId: list_brokers
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: next_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Next Token
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_BrokerView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/brokers/{broker}:
+    get:
+      tags:
+      - 'mqplane: brokers'
+      summary: Get Broker
+      description: Health, the reason for any wait, the real build and the limits in force.
+      operationId: get_broker
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BrokerView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/brokers/{broker}/plaintext:
+    put:
+      tags:
+      - 'mqplane: brokers'
+      summary: Change Plaintext
+      description: Turns listeners without TLS on or off, from the next reboot.
+      operationId: change_plaintext
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PlaintextChange'
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BrokerView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/brokers/{broker}/events:
+    get:
+      tags:
+      - 'mqplane: brokers'
+      summary: List Broker Events
+      description: Newest first. A deleted broker's history is still found by its id.
+      operationId: list_broker_events
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: next_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Next Token
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_EventView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/brokers/{broker}/users:
+    get:
+      tags:
+      - 'mqplane: brokers'
+      summary: List Broker Users
+      operationId: list_broker_users
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: next_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Next Token
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_UserView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/brokers/{broker}/credentials:
+    post:
+      tags:
+      - 'mqplane: brokers'
+      summary: Reveal Credentials
+      description: Gives a user's password. It needs the operator role, and is recorded as an event.
+      operationId: reveal_credentials
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - $ref: '#/components/schemas/CredentialsRequest'
+              - type: 'null'
+              title: Request
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Credentials'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/identity:
+    get:
+      tags:
+      - 'mqplane: access'
+      summary: Get Identity
+      operationId: get_identity
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Identity'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+  /api/v1/accounts:
+    post:
+      tags:
+      - 'mqplane: access'
+      summary: Create Account
+      description: For admins of the account that owns the installation.
+      operationId: create_account
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AccountCreate'
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NewAccount'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+    get:
+      tags:
+      - 'mqplane: access'
+      summary: List Accounts
+      description: For admins of the account that owns the installation.
+      operationId: list_accounts
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: next_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Next Token
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_AccountView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/keys:
+    post:
+      tags:
+      - 'mqplane: access'
+      summary: Create Key
+      operationId: create_key
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/KeyCreate'
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NewKey'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+    get:
+      tags:
+      - 'mqplane: access'
+      summary: List Keys
+      operationId: list_keys
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: next_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Next Token
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_KeyView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/keys/{key}:
+    delete:
+      tags:
+      - 'mqplane: access'
+      summary: Revoke Key
+      description: Its tokens stop working too. An account's last admin key cannot be revoked.
+      operationId: revoke_key
+      parameters:
+      - name: key
+        in: path
+        required: true
+        schema:
+          type: string
+          description: Its name or id.
+          title: Key
+        description: Its name or id.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/KeyView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/tokens:
+    post:
+      tags:
+      - 'mqplane: access'
+      summary: Create Token
+      description: A bearer token that acts for the signing key.
+      operationId: create_token
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TokenCreate'
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NewToken'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+    get:
+      tags:
+      - 'mqplane: access'
+      summary: List Tokens
+      operationId: list_tokens
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: next_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Next Token
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_TokenView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/tokens/{token}:
+    delete:
+      tags:
+      - 'mqplane: access'
+      summary: Revoke Token
+      operationId: revoke_token
+      parameters:
+      - name: token
+        in: path
+        required: true
+        schema:
+          type: string
+          description: Its name or id.
+          title: Token
+        description: Its name or id.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TokenView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/health:
+    get:
+      tags:
+      - 'mqplane: installation'
+      summary: Get Health
+      description: Answers while this API process lives. `/api/v1/status` speaks for the whole plane.
+      operationId: get_health
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Alive'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+      security: []
+  /api/v1/status:
+    get:
+      tags:
+      - 'mqplane: installation'
+      summary: Get Status
+      operationId: get_status
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Status'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+  /api/v1/ca.pem:
+    get:
+      tags:
+      - 'mqplane: installation'
+      summary: Get Ca Certificate
+      description: The CA that signs every broker's certificate.
+      operationId: get_ca_certificate
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/x-pem-file:
+              schema:
+                type: string
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+      security: []
+  /api/v1/truststore.p12:
+    get:
+      tags:
+      - 'mqplane: installation'
+      summary: Get Trust Store
+      description: The same CA as a Java trust store, with the password `changeit`.
+      operationId: get_trust_store
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/x-pkcs12:
+              schema:
+                type: string
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+      security: []
+  /api/v1/sizes:
+    get:
+      tags:
+      - 'mqplane: installation'
+      summary: List Sizes
+      operationId: list_sizes
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_SizeView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+  /api/v1/engines:
+    get:
+      tags:
+      - 'mqplane: installation'
+      summary: List Engines
+      operationId: list_engines
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_EngineView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+  /api/v1/events:
+    get:
+      tags:
+      - 'mqplane: installation'
+      summary: List Events
+      description: The whole account's history, newest first.
+      operationId: list_events
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: next_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Next Token
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_EventView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/nodes:
+    get:
+      tags:
+      - 'mqplane: installation'
+      summary: List Nodes
+      description: For the account that owns the installation.
+      operationId: list_nodes
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: next_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Next Token
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_NodeView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/nodes/join:
+    post:
+      tags:
+      - 'mqplane: installation'
+      summary: Join Node
+      description: A node trades a one-use token for a key of its own.
+      operationId: join_node
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/JoinRequest'
+        required: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/JoinReply'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+      security: []
+components:
+  schemas:
+    AccountCreate:
+      properties:
+        name:
+          type: string
+          pattern: ^[A-Za-z0-9._@-]{1,64}$
+          title: Name
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      title: AccountCreate
+    AccountView:
+      properties:
+        id:
+          type: string
+          title: Id
+        name:
+          type: string
+          title: Name
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+      type: object
+      required:
+      - id
+      - name
+      - created_at
+      title: AccountView
+    ActionRequired:
+      properties:
+        actionRequiredCode:
+          type: string
+          title: Actionrequiredcode
+        actionRequiredInfo:
+          type: string
+          title: Actionrequiredinfo
+      type: object
+      required:
+      - actionRequiredCode
+      - actionRequiredInfo
+      title: ActionRequired
+    Alive:
+      properties:
+        status:
+          type: string
+          const: ok
+          title: Status
+      type: object
+      required:
+      - status
+      title: Alive
+    AmazonError:
+      properties:
+        errorAttribute:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Errorattribute
+        message:
+          type: string
+          title: Message
+      type: object
+      required:
+      - message
+      title: AmazonError
+      description: Its type is in the header `x-amzn-ErrorType`.
+    BrokerCreate:
+      properties:
+        host_name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Host Name
+          description: In endpoints and the certificate.
+        ports:
+          additionalProperties:
+            type: integer
+            maximum: 65535.0
+            minimum: 1024.0
+          propertyNames:
+            maxLength: 2048
+          type: object
+          maxProperties: 16
+          title: Ports
+          description: 'By listener: `openwire`, `amqp`, `stomp`, `mqtt`, `websocket`, or one of those
+            followed by `-plain`. The plane picks the rest.'
+          default: {}
+        plaintext:
+          type: boolean
+          title: Plaintext
+          description: Also listen without TLS.
+          default: false
+        name:
+          type: string
+          pattern: ^[A-Za-z0-9_-]{1,50}$
+          title: Name
+        size:
+          type: string
+          maxLength: 2048
+          title: Size
+          default: mq.t3.micro
+        engine_version:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Engine Version
+        users:
+          items:
+            $ref: '#/components/schemas/BrokerUser'
+          type: array
+          maxItems: 250
+          minItems: 1
+          title: Users
+        tags:
+          additionalProperties:
+            type: string
+          type: object
+          maxProperties: 50
+          title: Tags
+          default: {}
+        request_id:
+          anyOf:
+          - type: string
+            maxLength: 256
+          - type: 'null'
+          title: Request Id
+          description: A repeat with the same id and body returns the same broker.
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      - users
+      title: BrokerCreate
+    BrokerEngineType:
+      properties:
+        engineType:
+          type: string
+          title: Enginetype
+        engineVersions:
+          items:
+            $ref: '#/components/schemas/Named'
+          type: array
+          title: Engineversions
+      type: object
+      required:
+      - engineType
+      - engineVersions
+      title: BrokerEngineType
+    BrokerInstance:
+      properties:
+        endpoints:
+          items:
+            type: string
+          type: array
+          title: Endpoints
+        ipAddress:
+          type: string
+          title: Ipaddress
+      type: object
+      required:
+      - endpoints
+      - ipAddress
+      title: BrokerInstance
+    BrokerInstanceOption:
+      properties:
+        availabilityZones:
+          items:
+            $ref: '#/components/schemas/Named'
+          type: array
+          title: Availabilityzones
+        engineType:
+          type: string
+          title: Enginetype
+        hostInstanceType:
+          type: string
+          title: Hostinstancetype
+        storageType:
+          type: string
+          title: Storagetype
+        supportedDeploymentModes:
+          items:
+            type: string
+          type: array
+          title: Supporteddeploymentmodes
+        supportedEngineVersions:
+          items:
+            type: string
+          type: array
+          title: Supportedengineversions
+      type: object
+      required:
+      - availabilityZones
+      - engineType
+      - hostInstanceType
+      - storageType
+      - supportedDeploymentModes
+      - supportedEngineVersions
+      title: BrokerInstanceOption
+    BrokerSummary:
+      properties:
+        brokerArn:
+          type: string
+          title: Brokerarn
+        brokerId:
+          type: string
+          title: Brokerid
+        brokerName:
+          type: string
+          title: Brokername
+        brokerState:
+          type: string
+          title: Brokerstate
+        created:
+          type: string
+          format: date-time
+          title: Created
+        deploymentMode:
+          type: string
+          title: Deploymentmode
+        engineType:
+          type: string
+          title: Enginetype
+        hostInstanceType:
+          type: string
+          title: Hostinstancetype
+      type: object
+      required:
+      - brokerArn
+      - brokerId
+      - brokerName
+      - brokerState
+      - created
+      - deploymentMode
+      - engineType
+      - hostInstanceType
+      title: BrokerSummary
+    BrokerUser:
+      properties:
+        username:
+          type: string
+          pattern: ^[A-Za-z0-9._~-]{2,100}$
+          title: Username
+        password:
+          type: string
+          title: Password
+          description: 12 to 250 printable ASCII, 4 different, none of `,:=`.
+        groups:
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9._~-]{2,100}$
+          type: array
+          maxItems: 20
+          title: Groups
+          default: []
+        console_access:
+          type: boolean
+          title: Console Access
+          default: false
+      additionalProperties: false
+      type: object
+      required:
+      - username
+      - password
+      title: BrokerUser
+    BrokerView:
+      properties:
+        id:
+          type: string
+          title: Id
+        arn:
+          type: string
+          title: Arn
+        name:
+          type: string
+          title: Name
+        state:
+          type: string
+          title: State
+          description: Amazon's BrokerState.
+        health:
+          $ref: '#/components/schemas/Health'
+        reason:
+          type: string
+          title: Reason
+          description: What it waits for or what is wrong; empty when all is well.
+        problems:
+          items:
+            $ref: '#/components/schemas/ProblemView'
+          type: array
+          title: Problems
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        engine:
+          type: string
+          title: Engine
+        engine_version:
+          type: string
+          title: Engine Version
+          description: As it was asked for.
+        build:
+          type: string
+          title: Build
+          description: The release that really runs.
+        size:
+          type: string
+          title: Size
+        limits:
+          $ref: '#/components/schemas/Limits'
+          description: The size's. Each instance shows those in force.
+        host_name:
+          type: string
+          title: Host Name
+        plaintext:
+          type: boolean
+          title: Plaintext
+        endpoints:
+          items:
+            $ref: '#/components/schemas/Endpoint'
+          type: array
+          title: Endpoints
+          description: Empty until the broker has first served.
+        instances:
+          items:
+            $ref: '#/components/schemas/InstanceView'
+          type: array
+          title: Instances
+        pending_changes:
+          items:
+            type: string
+          type: array
+          title: Pending Changes
+          description: What the next reboot will apply.
+        recorded_only:
+          items:
+            type: string
+          type: array
+          title: Recorded Only
+          description: Settings that are given back but not enforced.
+        tags:
+          additionalProperties:
+            type: string
+          type: object
+          title: Tags
+      type: object
+      required:
+      - id
+      - arn
+      - name
+      - state
+      - health
+      - reason
+      - problems
+      - created_at
+      - engine
+      - engine_version
+      - build
+      - size
+      - limits
+      - host_name
+      - plaintext
+      - endpoints
+      - instances
+      - pending_changes
+      - recorded_only
+      - tags
+      title: BrokerView
+    ConfigurationId:
+      properties:
+        id:
+          type: string
+          maxLength: 2048
+          title: Id
+        revision:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Revision
+      type: object
+      required:
+      - id
+      title: ConfigurationId
+    ConfigurationRevision:
+      properties:
+        created:
+          type: string
+          format: date-time
+          title: Created
+        description:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Description
+        revision:
+          type: integer
+          title: Revision
+      type: object
+      required:
+      - created
+      - revision
+      title: ConfigurationRevision
+    ConfigurationSummary:
+      properties:
+        arn:
+          type: string
+          title: Arn
+        authenticationStrategy:
+          type: string
+          title: Authenticationstrategy
+        created:
+          type: string
+          format: date-time
+          title: Created
+        description:
+          type: string
+          title: Description
+        engineType:
+          type: string
+          title: Enginetype
+        engineVersion:
+          type: string
+          title: Engineversion
+        id:
+          type: string
+          title: Id
+        latestRevision:
+          $ref: '#/components/schemas/ConfigurationRevision'
+        name:
+          type: string
+          title: Name
+        tags:
+          additionalProperties:
+            type: string
+          type: object
+          title: Tags
+      type: object
+      required:
+      - arn
+      - authenticationStrategy
+      - created
+      - description
+      - engineType
+      - engineVersion
+      - id
+      - latestRevision
+      - name
+      - tags
+      title: ConfigurationSummary
+    Configurations:
+      properties:
+        current:
+          anyOf:
+          - $ref: '#/components/schemas/ConfigurationId'
+          - type: 'null'
+        history:
+          items:
+            $ref: '#/components/schemas/ConfigurationId'
+          type: array
+          title: History
+        pending:
+          anyOf:
+          - $ref: '#/components/schemas/ConfigurationId'
+          - type: 'null'
+      type: object
+      required:
+      - history
+      title: Configurations
+    CreateBrokerReply:
+      properties:
+        brokerArn:
+          type: string
+          title: Brokerarn
+        brokerId:
+          type: string
+          title: Brokerid
+      type: object
+      required:
+      - brokerArn
+      - brokerId
+      title: CreateBrokerReply
+    CreateBrokerRequest:
+      properties:
+        authenticationStrategy:
+          anyOf:
+          - type: string
+            description: 'In any case: SIMPLE, LDAP, CONFIG_MANAGED'
+          - type: 'null'
+          title: Authenticationstrategy
+        autoMinorVersionUpgrade:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Autominorversionupgrade
+        configuration:
+          anyOf:
+          - $ref: '#/components/schemas/ConfigurationId'
+          - type: 'null'
+        creatorRequestId:
+          anyOf:
+          - type: string
+            maxLength: 256
+          - type: 'null'
+          title: Creatorrequestid
+        dataReplicationMode:
+          anyOf:
+          - type: string
+            description: 'In any case: NONE, CRDR'
+          - type: 'null'
+          title: Datareplicationmode
+        dataReplicationPrimaryBrokerArn:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Datareplicationprimarybrokerarn
+        encryptionOptions:
+          anyOf:
+          - $ref: '#/components/schemas/EncryptionOptions'
+          - type: 'null'
+        engineVersion:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Engineversion
+        ldapServerMetadata:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Ldapservermetadata
+        logs:
+          anyOf:
+          - $ref: '#/components/schemas/Logs'
+          - type: 'null'
+        maintenanceWindowStartTime:
+          anyOf:
+          - $ref: '#/components/schemas/WeeklyStartTime'
+          - type: 'null'
+        securityGroups:
+          anyOf:
+          - items:
+              type: string
+              pattern: ^[A-Za-z0-9._-]{1,128}$
+            type: array
+            maxItems: 5
+          - type: 'null'
+          title: Securitygroups
+        storageSize:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Storagesize
+        storageType:
+          anyOf:
+          - type: string
+            description: 'In any case: EBS, EFS'
+          - type: 'null'
+          title: Storagetype
+        subnetIds:
+          anyOf:
+          - items:
+              type: string
+              pattern: ^[A-Za-z0-9._-]{1,128}$
+            type: array
+            maxItems: 16
+          - type: 'null'
+          title: Subnetids
+        tags:
+          anyOf:
+          - additionalProperties:
+              type: string
+            type: object
+            maxProperties: 50
+          - type: 'null'
+          title: Tags
+        users:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/NewUser'
+            type: array
+            maxItems: 250
+          - type: 'null'
+          title: Users
+        brokerName:
+          type: string
+          pattern: ^[A-Za-z0-9_-]{1,50}$
+          title: Brokername
+        deploymentMode:
+          type: string
+          title: Deploymentmode
+          description: 'In any case: SINGLE_INSTANCE, ACTIVE_STANDBY_MULTI_AZ, CLUSTER_MULTI_AZ'
+        engineType:
+          type: string
+          maxLength: 2048
+          title: Enginetype
+        hostInstanceType:
+          type: string
+          maxLength: 2048
+          title: Hostinstancetype
+        publiclyAccessible:
+          type: boolean
+          title: Publiclyaccessible
+      type: object
+      required:
+      - brokerName
+      - deploymentMode
+      - engineType
+      - hostInstanceType
+      - publiclyAccessible
+      title: CreateBrokerRequest
+    CreateTagsRequest:
+      properties:
+        tags:
+          anyOf:
+          - additionalProperties:
+              type: string
+            type: object
+            maxProperties: 50
+          - type: 'null'
+          title: Tags
+      type: object
+      title: CreateTagsRequest
+    CreateUserRequest:
+      properties:
+        consoleAccess:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Consoleaccess
+        groups:
+          anyOf:
+          - items:
+              type: string
+              pattern: ^[A-Za-z0-9._~-]{2,100}$
+            type: array
+            maxItems: 20
+          - type: 'null'
+          title: Groups
+        replicationUser:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Replicationuser
+        password:
+          type: string
+          title: Password
+          description: 12 to 250 printable ASCII, 4 different, none of `,:=`.
+      type: object
+      required:
+      - password
+      title: CreateUserRequest
+    Credentials:
+      properties:
+        username:
+          type: string
+          title: Username
+        password:
+          type: string
+          title: Password
+      type: object
+      required:
+      - username
+      - password
+      title: Credentials
+    CredentialsRequest:
+      properties:
+        username:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9._~-]{2,100}$
+          - type: 'null'
+          title: Username
+          description: 'Default: the first user by name.'
+      additionalProperties: false
+      type: object
+      title: CredentialsRequest
+    DeleteBrokerReply:
+      properties:
+        brokerId:
+          type: string
+          title: Brokerid
+      type: object
+      required:
+      - brokerId
+      title: DeleteBrokerReply
+    DeleteConfigurationReply:
+      properties:
+        configurationId:
+          type: string
+          title: Configurationid
+      type: object
+      required:
+      - configurationId
+      title: DeleteConfigurationReply
+    DescribeBrokerEngineTypesReply:
+      properties:
+        brokerEngineTypes:
+          items:
+            $ref: '#/components/schemas/BrokerEngineType'
+          type: array
+          title: Brokerenginetypes
+        maxResults:
+          type: integer
+          title: Maxresults
+        nextToken:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Nexttoken
+      type: object
+      required:
+      - brokerEngineTypes
+      - maxResults
+      title: DescribeBrokerEngineTypesReply
+    DescribeBrokerInstanceOptionsReply:
+      properties:
+        brokerInstanceOptions:
+          items:
+            $ref: '#/components/schemas/BrokerInstanceOption'
+          type: array
+          title: Brokerinstanceoptions
+        maxResults:
+          type: integer
+          title: Maxresults
+        nextToken:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Nexttoken
+      type: object
+      required:
+      - brokerInstanceOptions
+      - maxResults
+      title: DescribeBrokerInstanceOptionsReply
+    DescribeBrokerReply:
+      properties:
+        brokerArn:
+          type: string
+          title: Brokerarn
+        brokerId:
+          type: string
+          title: Brokerid
+        brokerName:
+          type: string
+          title: Brokername
+        brokerState:
+          type: string
+          title: Brokerstate
+        created:
+          type: string
+          format: date-time
+          title: Created
+        deploymentMode:
+          type: string
+          title: Deploymentmode
+        engineType:
+          type: string
+          title: Enginetype
+        hostInstanceType:
+          type: string
+          title: Hostinstancetype
+        actionsRequired:
+          items:
+            $ref: '#/components/schemas/ActionRequired'
+          type: array
+          title: Actionsrequired
+        authenticationStrategy:
+          type: string
+          title: Authenticationstrategy
+        autoMinorVersionUpgrade:
+          type: boolean
+          title: Autominorversionupgrade
+        brokerInstances:
+          items:
+            $ref: '#/components/schemas/BrokerInstance'
+          type: array
+          title: Brokerinstances
+        configurations:
+          $ref: '#/components/schemas/Configurations'
+        dataReplicationMode:
+          type: string
+          title: Datareplicationmode
+        encryptionOptions:
+          $ref: '#/components/schemas/EncryptionOptions'
+        engineVersion:
+          type: string
+          title: Engineversion
+        logs:
+          $ref: '#/components/schemas/LogsSummary'
+        maintenanceWindowStartTime:
+          $ref: '#/components/schemas/WeeklyStartTime'
+        publiclyAccessible:
+          type: boolean
+          title: Publiclyaccessible
+        securityGroups:
+          items:
+            type: string
+          type: array
+          title: Securitygroups
+        storageType:
+          type: string
+          title: Storagetype
+        subnetIds:
+          items:
+            type: string
+          type: array
+          title: Subnetids
+        tags:
+          additionalProperties:
+            type: string
+          type: object
+          title: Tags
+        users:
+          items:
+            $ref: '#/components/schemas/UserSummary'
+          type: array
+          title: Users
+      type: object
+      required:
+      - brokerArn
+      - brokerId
+      - brokerName
+      - brokerState
+      - created
+      - deploymentMode
+      - engineType
+      - hostInstanceType
+      - actionsRequired
+      - authenticationStrategy
+      - autoMinorVersionUpgrade
+      - brokerInstances
+      - configurations
+      - dataReplicationMode
+      - encryptionOptions
+      - engineVersion
+      - logs
+      - maintenanceWindowStartTime
+      - publiclyAccessible
+      - securityGroups
+      - storageType
+      - subnetIds
+      - tags
+      - users
+      title: DescribeBrokerReply
+    DescribeConfigurationRevisionReply:
+      properties:
+        configurationId:
+          type: string
+          title: Configurationid
+        created:
+          type: string
+          format: date-time
+          title: Created
+        data:
+          type: string
+          title: Data
+          description: The document, in base64.
+        description:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Description
+      type: object
+      required:
+      - configurationId
+      - created
+      - data
+      title: DescribeConfigurationRevisionReply
+    DescribeSharedResourcesReply:
+      properties:
+        sharedResources:
+          items:
+            additionalProperties:
+              type: string
+            type: object
+          type: array
+          title: Sharedresources
+      type: object
+      required:
+      - sharedResources
+      title: DescribeSharedResourcesReply
+    DescribeUserReply:
+      properties:
+        brokerId:
+          type: string
+          title: Brokerid
+        consoleAccess:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Consoleaccess
+        groups:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Groups
+        pending:
+          anyOf:
+          - $ref: '#/components/schemas/UserPendingChanges'
+          - type: 'null'
+        replicationUser:
+          type: boolean
+          title: Replicationuser
+        username:
+          type: string
+          title: Username
+      type: object
+      required:
+      - brokerId
+      - replicationUser
+      - username
+      title: DescribeUserReply
+    EmptyReply:
+      properties: {}
+      type: object
+      title: EmptyReply
+    EncryptionOptions:
+      properties:
+        kmsKeyId:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Kmskeyid
+        useAwsOwnedKey:
+          type: boolean
+          title: Useawsownedkey
+      type: object
+      required:
+      - useAwsOwnedKey
+      title: EncryptionOptions
+    Endpoint:
+      properties:
+        protocol:
+          type: string
+          title: Protocol
+        tls:
+          type: boolean
+          title: Tls
+        host:
+          type: string
+          title: Host
+        port:
+          type: integer
+          title: Port
+        url:
+          type: string
+          title: Url
+      type: object
+      required:
+      - protocol
+      - tls
+      - host
+      - port
+      - url
+      title: Endpoint
+    EngineView:
+      properties:
+        engine:
+          type: string
+          title: Engine
+        version:
+          type: string
+          title: Version
+          description: The line, as CreateBroker takes it.
+        build:
+          type: string
+          title: Build
+          description: The release that a new broker of this line runs.
+        default:
+          type: boolean
+          title: Default
+        brokers:
+          type: integer
+          title: Brokers
+          description: How many of the caller's brokers run this build.
+      type: object
+      required:
+      - engine
+      - version
+      - build
+      - default
+      - brokers
+      title: EngineView
+    EventView:
+      properties:
+        id:
+          type: integer
+          title: Id
+        at:
+          type: string
+          format: date-time
+          title: At
+        resource_id:
+          type: string
+          title: Resource Id
+        actor:
+          type: string
+          title: Actor
+          description: A key's name and id, or `mqplane` for the plane itself.
+        action:
+          type: string
+          title: Action
+        message:
+          type: string
+          title: Message
+      type: object
+      required:
+      - id
+      - at
+      - resource_id
+      - actor
+      - action
+      - message
+      title: EventView
+    Health:
+      type: string
+      enum:
+      - healthy
+      - impaired
+      - changing
+      title: Health
+    Identity:
+      properties:
+        account_id:
+          type: string
+          title: Account Id
+        arn:
+          type: string
+          title: Arn
+        access_key_id:
+          type: string
+          title: Access Key Id
+        key_name:
+          type: string
+          title: Key Name
+        role:
+          $ref: '#/components/schemas/Role'
+        owns_installation:
+          type: boolean
+          title: Owns Installation
+      type: object
+      required:
+      - account_id
+      - arn
+      - access_key_id
+      - key_name
+      - role
+      - owns_installation
+      title: Identity
+    InstanceView:
+      properties:
+        id:
+          type: string
+          title: Id
+        node:
+          type: string
+          title: Node
+        phase:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Phase
+          description: As the node last reported it.
+        pid:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Pid
+        deaths:
+          type: integer
+          title: Deaths
+          description: How often the process has ended unasked.
+        limits_in_force:
+          anyOf:
+          - $ref: '#/components/schemas/LimitsInForce'
+          - type: 'null'
+        certificate_expires_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Certificate Expires At
+      type: object
+      required:
+      - id
+      - node
+      - phase
+      - pid
+      - deaths
+      - limits_in_force
+      - certificate_expires_at
+      title: InstanceView
+    JoinReply:
+      properties:
+        node_id:
+          type: string
+          title: Node Id
+        name:
+          type: string
+          title: Name
+        key:
+          type: string
+          title: Key
+      type: object
+      required:
+      - node_id
+      - name
+      - key
+      title: JoinReply
+    JoinRequest:
+      properties:
+        token:
+          type: string
+          maxLength: 200
+          title: Token
+        facts:
+          $ref: '#/components/schemas/NodeFacts'
+      type: object
+      required:
+      - token
+      - facts
+      title: JoinRequest
+    KeyCreate:
+      properties:
+        name:
+          type: string
+          pattern: ^[A-Za-z0-9._@-]{1,64}$
+          title: Name
+        role:
+          $ref: '#/components/schemas/Role'
+          default: operator
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      title: KeyCreate
+    KeyView:
+      properties:
+        id:
+          type: string
+          title: Id
+        account_id:
+          type: string
+          title: Account Id
+        name:
+          type: string
+          title: Name
+        role:
+          $ref: '#/components/schemas/Role'
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        revoked_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Revoked At
+      type: object
+      required:
+      - id
+      - account_id
+      - name
+      - role
+      - created_at
+      - revoked_at
+      title: KeyView
+    Limits:
+      properties:
+        memory_bytes:
+          type: integer
+          title: Memory Bytes
+        vcpus:
+          type: integer
+          title: Vcpus
+        connections:
+          type: integer
+          title: Connections
+        store_bytes:
+          type: integer
+          title: Store Bytes
+        temp_bytes:
+          type: integer
+          title: Temp Bytes
+      type: object
+      required:
+      - memory_bytes
+      - vcpus
+      - connections
+      - store_bytes
+      - temp_bytes
+      title: Limits
+    LimitsInForce:
+      properties:
+        heap_bytes:
+          type: integer
+          title: Heap Bytes
+        processors:
+          type: integer
+          title: Processors
+        connections:
+          type: integer
+          title: Connections
+        store_bytes:
+          type: integer
+          title: Store Bytes
+        store_percent_used:
+          type: integer
+          title: Store Percent Used
+        temp_bytes:
+          type: integer
+          title: Temp Bytes
+        cgroup_memory_bytes:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Cgroup Memory Bytes
+        cgroup_vcpus:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Cgroup Vcpus
+        uid:
+          type: integer
+          title: Uid
+      type: object
+      required:
+      - heap_bytes
+      - processors
+      - connections
+      - store_bytes
+      - store_percent_used
+      - temp_bytes
+      - uid
+      title: LimitsInForce
+      description: Read back from the running broker and the kernel, not copied from the spec.
+    ListBrokersReply:
+      properties:
+        brokerSummaries:
+          items:
+            $ref: '#/components/schemas/BrokerSummary'
+          type: array
+          title: Brokersummaries
+        nextToken:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Nexttoken
+      type: object
+      required:
+      - brokerSummaries
+      title: ListBrokersReply
+    ListConfigurationRevisionsReply:
+      properties:
+        configurationId:
+          type: string
+          title: Configurationid
+        maxResults:
+          type: integer
+          title: Maxresults
+        nextToken:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Nexttoken
+        revisions:
+          items:
+            $ref: '#/components/schemas/ConfigurationRevision'
+          type: array
+          title: Revisions
+      type: object
+      required:
+      - configurationId
+      - maxResults
+      - revisions
+      title: ListConfigurationRevisionsReply
+    ListConfigurationsReply:
+      properties:
+        configurations:
+          items:
+            $ref: '#/components/schemas/ConfigurationSummary'
+          type: array
+          title: Configurations
+        maxResults:
+          type: integer
+          title: Maxresults
+        nextToken:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Nexttoken
+      type: object
+      required:
+      - configurations
+      - maxResults
+      title: ListConfigurationsReply
+    ListTagsReply:
+      properties:
+        tags:
+          additionalProperties:
+            type: string
+          type: object
+          title: Tags
+      type: object
+      required:
+      - tags
+      title: ListTagsReply
+    ListUsersReply:
+      properties:
+        brokerId:
+          type: string
+          title: Brokerid
+        maxResults:
+          type: integer
+          title: Maxresults
+        nextToken:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Nexttoken
+        users:
+          items:
+            $ref: '#/components/schemas/UserSummary'
+          type: array
+          title: Users
+      type: object
+      required:
+      - brokerId
+      - maxResults
+      - users
+      title: ListUsersReply
+    Logs:
+      properties:
+        audit:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Audit
+        general:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: General
+      type: object
+      title: Logs
+    LogsSummary:
+      properties:
+        audit:
+          type: boolean
+          title: Audit
+        auditLogGroup:
+          type: string
+          title: Auditloggroup
+        general:
+          type: boolean
+          title: General
+        generalLogGroup:
+          type: string
+          title: Generalloggroup
+        pending:
+          anyOf:
+          - $ref: '#/components/schemas/Logs'
+          - type: 'null'
+      type: object
+      required:
+      - audit
+      - auditLogGroup
+      - general
+      - generalLogGroup
+      title: LogsSummary
+    Named:
+      properties:
+        name:
+          type: string
+          title: Name
+      type: object
+      required:
+      - name
+      title: Named
+    NewAccount:
+      properties:
+        id:
+          type: string
+          title: Id
+        name:
+          type: string
+          title: Name
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        key:
+          $ref: '#/components/schemas/NewKey'
+          description: The account's first key, an admin.
+      type: object
+      required:
+      - id
+      - name
+      - created_at
+      - key
+      title: NewAccount
+    NewKey:
+      properties:
+        id:
+          type: string
+          title: Id
+        account_id:
+          type: string
+          title: Account Id
+        name:
+          type: string
+          title: Name
+        role:
+          $ref: '#/components/schemas/Role'
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        revoked_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Revoked At
+        secret:
+          type: string
+          title: Secret
+          description: Shown this once.
+      type: object
+      required:
+      - id
+      - account_id
+      - name
+      - role
+      - created_at
+      - revoked_at
+      - secret
+      title: NewKey
+    NewToken:
+      properties:
+        id:
+          type: string
+          title: Id
+        access_key_id:
+          type: string
+          title: Access Key Id
+        name:
+          type: string
+          title: Name
+        role:
+          $ref: '#/components/schemas/Role'
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        expires_at:
+          type: string
+          format: date-time
+          title: Expires At
+        token:
+          type: string
+          title: Token
+          description: Shown this once.
+      type: object
+      required:
+      - id
+      - access_key_id
+      - name
+      - role
+      - created_at
+      - expires_at
+      - token
+      title: NewToken
+    NewUser:
+      properties:
+        consoleAccess:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Consoleaccess
+        groups:
+          anyOf:
+          - items:
+              type: string
+              pattern: ^[A-Za-z0-9._~-]{2,100}$
+            type: array
+            maxItems: 20
+          - type: 'null'
+          title: Groups
+        replicationUser:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Replicationuser
+        password:
+          type: string
+          title: Password
+          description: 12 to 250 printable ASCII, 4 different, none of `,:=`.
+        username:
+          type: string
+          pattern: ^[A-Za-z0-9._~-]{2,100}$
+          title: Username
+      type: object
+      required:
+      - password
+      - username
+      title: NewUser
+    NodeFacts:
+      properties:
+        machine_id:
+          type: string
+          title: Machine Id
+        ip_address:
+          type: string
+          title: Ip Address
+        memory_bytes:
+          type: integer
+          title: Memory Bytes
+        vcpus:
+          type: integer
+          title: Vcpus
+        disk_bytes:
+          type: integer
+          title: Disk Bytes
+        disk_free_bytes:
+          type: integer
+          title: Disk Free Bytes
+        disk_reserve_bytes:
+          type: integer
+          title: Disk Reserve Bytes
+        memory_overcommit:
+          type: number
+          title: Memory Overcommit
+        thin_storage:
+          type: boolean
+          title: Thin Storage
+        isolates_brokers:
+          type: boolean
+          title: Isolates Brokers
+        enforces_cgroups:
+          type: boolean
+          title: Enforces Cgroups
+        software_version:
+          type: string
+          title: Software Version
+        spec_versions:
+          items:
+            type: integer
+          type: array
+          title: Spec Versions
+      type: object
+      required:
+      - machine_id
+      - ip_address
+      - memory_bytes
+      - vcpus
+      - disk_bytes
+      - disk_free_bytes
+      - disk_reserve_bytes
+      - memory_overcommit
+      - thin_storage
+      - isolates_brokers
+      - enforces_cgroups
+      - software_version
+      - spec_versions
+      title: NodeFacts
+    NodeView:
+      properties:
+        id:
+          type: string
+          title: Id
+        name:
+          type: string
+          title: Name
+        zone:
+          type: string
+          title: Zone
+        reporting:
+          type: boolean
+          title: Reporting
+        reported_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Reported At
+        instances:
+          type: integer
+          title: Instances
+        reserved_memory_bytes:
+          type: integer
+          title: Reserved Memory Bytes
+        facts:
+          $ref: '#/components/schemas/NodeFacts'
+      type: object
+      required:
+      - id
+      - name
+      - zone
+      - reporting
+      - reported_at
+      - instances
+      - reserved_memory_bytes
+      - facts
+      title: NodeView
+    Page_AccountView_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/AccountView'
+          type: array
+          title: Items
+        next_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Token
+      type: object
+      required:
+      - items
+      title: Page[AccountView]
+    Page_BrokerView_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/BrokerView'
+          type: array
+          title: Items
+        next_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Token
+      type: object
+      required:
+      - items
+      title: Page[BrokerView]
+    Page_EngineView_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/EngineView'
+          type: array
+          title: Items
+        next_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Token
+      type: object
+      required:
+      - items
+      title: Page[EngineView]
+    Page_EventView_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/EventView'
+          type: array
+          title: Items
+        next_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Token
+      type: object
+      required:
+      - items
+      title: Page[EventView]
+    Page_KeyView_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/KeyView'
+          type: array
+          title: Items
+        next_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Token
+      type: object
+      required:
+      - items
+      title: Page[KeyView]
+    Page_NodeView_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/NodeView'
+          type: array
+          title: Items
+        next_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Token
+      type: object
+      required:
+      - items
+      title: Page[NodeView]
+    Page_SizeView_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/SizeView'
+          type: array
+          title: Items
+        next_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Token
+      type: object
+      required:
+      - items
+      title: Page[SizeView]
+    Page_TokenView_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/TokenView'
+          type: array
+          title: Items
+        next_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Token
+      type: object
+      required:
+      - items
+      title: Page[TokenView]
+    Page_UserView_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/UserView'
+          type: array
+          title: Items
+        next_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Token
+      type: object
+      required:
+      - items
+      title: Page[UserView]
+    PlaintextChange:
+      properties:
+        plaintext:
+          type: boolean
+          title: Plaintext
+        ports:
+          additionalProperties:
+            type: integer
+            maximum: 65535.0
+            minimum: 1024.0
+          propertyNames:
+            maxLength: 2048
+          type: object
+          maxProperties: 16
+          title: Ports
+          description: 'By listener: `openwire`, `amqp`, `stomp`, `mqtt`, `websocket`, or one of those
+            followed by `-plain`. The plane picks the rest.'
+          default: {}
+      additionalProperties: false
+      type: object
+      required:
+      - plaintext
+      title: PlaintextChange
+    ProblemView:
+      properties:
+        code:
+          type: string
+          title: Code
+        message:
+          type: string
+          title: Message
+      type: object
+      required:
+      - code
+      - message
+      title: ProblemView
+    Role:
+      type: string
+      enum:
+      - viewer
+      - operator
+      - admin
+      title: Role
+    SizeView:
+      properties:
+        name:
+          type: string
+          title: Name
+        vcpus:
+          type: integer
+          title: Vcpus
+        memory_bytes:
+          type: integer
+          title: Memory Bytes
+        connections:
+          type: integer
+          title: Connections
+          description: For each protocol.
+        store_bytes:
+          type: integer
+          title: Store Bytes
+        temp_bytes:
+          type: integer
+          title: Temp Bytes
+        hourly_price:
+          type: number
+          title: Hourly Price
+          description: US dollars.
+      type: object
+      required:
+      - name
+      - vcpus
+      - memory_bytes
+      - connections
+      - store_bytes
+      - temp_bytes
+      - hourly_price
+      title: SizeView
+    Status:
+      properties:
+        version:
+          type: string
+          title: Version
+        installation_id:
+          type: string
+          title: Installation Id
+        region:
+          type: string
+          title: Region
+        database:
+          type: string
+          title: Database
+        controller_seen_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Controller Seen At
+        nodes:
+          type: integer
+          title: Nodes
+        nodes_reporting:
+          type: integer
+          title: Nodes Reporting
+        brokers:
+          additionalProperties:
+            type: integer
+          type: object
+          title: Brokers
+          description: The caller's brokers, counted by state.
+        problems:
+          items:
+            type: string
+          type: array
+          title: Problems
+          description: What is wrong with the plane; empty when all is well.
+      type: object
+      required:
+      - version
+      - installation_id
+      - region
+      - database
+      - controller_seen_at
+      - nodes
+      - nodes_reporting
+      - brokers
+      - problems
+      title: Status
+    TokenCreate:
+      properties:
+        name:
+          type: string
+          pattern: ^[A-Za-z0-9._@-]{1,64}$
+          title: Name
+        role:
+          anyOf:
+          - $ref: '#/components/schemas/Role'
+          - type: 'null'
+          description: At most the caller's, which is the default.
+        lifetime_seconds:
+          type: integer
+          maximum: 31622400.0
+          minimum: 1.0
+          title: Lifetime Seconds
+          default: 86400
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      title: TokenCreate
+    TokenView:
+      properties:
+        id:
+          type: string
+          title: Id
+        access_key_id:
+          type: string
+          title: Access Key Id
+        name:
+          type: string
+          title: Name
+        role:
+          $ref: '#/components/schemas/Role'
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        expires_at:
+          type: string
+          format: date-time
+          title: Expires At
+      type: object
+      required:
+      - id
+      - access_key_id
+      - name
+      - role
+      - created_at
+      - expires_at
+      title: TokenView
+    UpdateUserRequest:
+      properties:
+        consoleAccess:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Consoleaccess
+        groups:
+          anyOf:
+          - items:
+              type: string
+              pattern: ^[A-Za-z0-9._~-]{2,100}$
+            type: array
+            maxItems: 20
+          - type: 'null'
+          title: Groups
+        replicationUser:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Replicationuser
+        password:
+          anyOf:
+          - type: string
+            description: 12 to 250 printable ASCII, 4 different, none of `,:=`.
+          - type: 'null'
+          title: Password
+      type: object
+      title: UpdateUserRequest
+    UserPendingChanges:
+      properties:
+        consoleAccess:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Consoleaccess
+        groups:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Groups
+        pendingChange:
+          type: string
+          title: Pendingchange
+      type: object
+      required:
+      - pendingChange
+      title: UserPendingChanges
+    UserSummary:
+      properties:
+        username:
+          type: string
+          title: Username
+        pendingChange:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Pendingchange
+      type: object
+      required:
+      - username
+      title: UserSummary
+    UserView:
+      properties:
+        username:
+          type: string
+          title: Username
+        groups:
+          items:
+            type: string
+          type: array
+          title: Groups
+        console_access:
+          type: boolean
+          title: Console Access
+        pending_change:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Pending Change
+        pending_groups:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Pending Groups
+      type: object
+      required:
+      - username
+      - groups
+      - console_access
+      - pending_change
+      - pending_groups
+      title: UserView
+    WeeklyStartTime:
+      properties:
+        dayOfWeek:
+          type: string
+          title: Dayofweek
+          description: 'In any case: MONDAY, TUESDAY, WEDNESDAY, THURSDAY, FRIDAY, SATURDAY, SUNDAY'
+        timeOfDay:
+          type: string
+          pattern: ^([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?$
+          title: Timeofday
+        timeZone:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Timezone
+      type: object
+      required:
+      - dayOfWeek
+      - timeOfDay
+      title: WeeklyStartTime
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+    sigv4:
+      type: apiKey
+      in: header
+      name: Authorization
+      description: AWS Signature Version 4, for the service `mq` and any region.
+      x-amazon-apigateway-authtype: awsSigv4
+security:
+- bearer: []
+- sigv4: []

@@ -1,0 +1,82 @@
+"""AWS Signature Version 4, for the API to check and the CLI to sign.
+
+botocore cannot check a signature from a raw path, and importing it would double the time of a
+CLI call. The tests hold this module against it.
+"""
+
+import hashlib
+import hmac
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from urllib.parse import quote, unquote_to_bytes
+
+ALGORITHM = "AWS4-HMAC-SHA256"
+TIME_FORMAT = "%Y%m%dT%H%M%SZ"
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    raw_path: str  # as on the wire, so already encoded once
+    raw_query: str
+    headers: Mapping[str, str]  # only the signed ones, with names in lower case
+    body: bytes
+
+
+@dataclass(frozen=True)
+class Scope:
+    date: str
+    region: str
+    service: str
+
+    def __str__(self) -> str:
+        return f"{self.date}/{self.region}/{self.service}/aws4_request"
+
+
+def signature(request: Request, timestamp: str, scope: Scope, secret: str) -> str:
+    canonical = hashlib.sha256(_canonical(request).encode("latin-1")).hexdigest()
+    key = f"AWS4{secret}".encode()
+    for part in str(scope).split("/"):
+        key = hmac.digest(key, part.encode(), "sha256")
+    return hmac.digest(
+        key, f"{ALGORITHM}\n{timestamp}\n{scope}\n{canonical}".encode(), "sha256"
+    ).hex()
+
+
+def signed_headers(
+    request: Request, key_id: str, secret: str, region: str, service: str, now: datetime
+) -> dict[str, str]:
+    """The request's headers, with a date and an authorization added. `now` is in UTC."""
+    timestamp = now.strftime(TIME_FORMAT)
+    headers = {**request.headers, "x-amz-date": timestamp}
+    scope = Scope(timestamp[:8], region, service)
+    dated = Request(request.method, request.raw_path, request.raw_query, headers, request.body)
+    authorization = (
+        f"{ALGORITHM} Credential={key_id}/{scope}, SignedHeaders={';'.join(sorted(headers))}, "
+        f"Signature={signature(dated, timestamp, scope, secret)}"
+    )
+    return {**headers, "authorization": authorization}
+
+
+def _canonical(request: Request) -> str:
+    names = sorted(request.headers)
+    pairs = sorted(
+        tuple(_encode_once(part) for part in pair.partition("=")[::2])
+        for pair in request.raw_query.split("&")
+        if pair
+    )
+    return "\n".join(
+        (
+            request.method,
+            quote(request.raw_path or "/", safe="/~", encoding="latin-1"),
+            "&".join("=".join(pair) for pair in pairs),
+            "".join(f"{name}:{' '.join(request.headers[name].split())}\n" for name in names),
+            ";".join(names),
+            hashlib.sha256(request.body).hexdigest(),
+        )
+    )
+
+
+def _encode_once(part: str) -> str:
+    return quote(unquote_to_bytes(part.replace("+", " ").encode("latin-1")), safe="~")

@@ -1,0 +1,29 @@
+"""Which tests run, and the environment that keeps every AWS client on our endpoint."""
+
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+for name in [name for name in os.environ if name.startswith("AWS_")]:
+    del os.environ[name]
+os.environ.update(
+    AWS_EC2_METADATA_DISABLED="true",
+    AWS_CONFIG_FILE=os.devnull,
+    AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """A developer who is not root cannot run the tests of uids and cgroups. CI must run them."""
+    needing_root = [item for item in items if item.get_closest_marker("root")]
+    if os.geteuid() == 0 or not needing_root:
+        return
+    if os.environ.get("CI"):
+        raise pytest.UsageError("CI must run as root: some tests need uids, cgroups and mounts.")
+    config.hook.pytest_deselected(items=needing_root)
+    items[:] = [item for item in items if item not in needing_root]
