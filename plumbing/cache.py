@@ -57,10 +57,10 @@ def disk_full(cache: Path) -> ActionableError:
 
 @contextmanager
 def scratch_directory(path: Path) -> Iterator[Path]:
-    """An empty directory, removed afterwards. Its name is fixed, so a crash leaks only one."""
+    """A private directory, removed afterwards. Its name is fixed, so a crash leaks only one."""
     shutil.rmtree(path, ignore_errors=True)
     try:
-        yield make_directory(path, DIRECTORY_MODE)
+        yield make_directory(path, 0o700)
     finally:
         shutil.rmtree(path, ignore_errors=True)
 

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from plumbing.cache import (
@@ -13,6 +13,7 @@ from plumbing.cache import (
     changing,
     disk_full,
     mentions_full_disk,
+    scratch_directory,
     share_read_only,
 )
 from plumbing.errors import ActionableError
@@ -40,8 +41,12 @@ def install_conda(
     title: str | None = None,
     with_dependencies: bool = True,
     needed_file: Path | None = None,
+    archives: Sequence[Path] = (),
 ) -> None:
-    """Make `prefix` hold `specs`. It is ours: an unfinished or different install is replaced."""
+    """Make `prefix` hold `specs`. It is ours: an unfinished or different install is replaced.
+
+    With `archives`, those package files are installed and the network is not used.
+    """
 
     def is_ready() -> bool:
         return is_complete(prefix, specs) and (needed_file is None or needed_file.exists())
@@ -59,6 +64,7 @@ def install_conda(
             "specs": list(specs),
             "prefix": str(prefix.resolve()),
             "with_dependencies": with_dependencies,
+            "archives": [str(path.resolve()) for path in archives],
         }
         try:
             _run_worker(request, title or ", ".join(specs), cache, progress)
@@ -69,29 +75,45 @@ def install_conda(
             raise
 
 
+def download_conda(
+    specs: Sequence[str], directory: Path, cache: Path, progress: ProgressSink, *, title: str
+) -> list[Path]:
+    """Save the package files that `specs` need on this platform, for an install elsewhere."""
+    with changing(cache, "conda", progress):
+        make_directory(directory, DIRECTORY_MODE)
+        request = {"specs": specs, "with_dependencies": True, "save_in": str(directory.resolve())}
+        _run_worker(request, title, cache, progress)
+    return sorted(directory.iterdir())
+
+
 def _marker_content(specs: Sequence[str]) -> bytes:
     return "".join(f"{spec}\n" for spec in specs).encode()
 
 
 def _run_worker(
-    request: dict[str, object], title: str, cache: Path, progress: ProgressSink
+    request: Mapping[str, object], title: str, cache: Path, progress: ProgressSink
 ) -> None:
+    verb = "unpacking" if request.get("archives") else "downloading"
     last_words = "the installer was killed"
 
     def on_line(line: str) -> None:
         nonlocal last_words
         match line.split():
             case ["progress", done, total]:
-                progress(Progress(f"downloading {title}", int(done), int(total)))
+                progress(Progress(f"{verb} {title}", int(done), int(total)))
             case [_, *_]:
                 last_words = line
 
     progress(Progress(f"looking up {title}"))
-    downloads = make_directory(cache / "conda", DIRECTORY_MODE)
     command = [sys.executable, "-P", str(_WORKER), json.dumps(request)]
-    if run_tethered(command, os.environ, downloads, on_line) != 0:
+    # Nothing is kept between runs, so no retry meets half a package or a remembered failure.
+    with scratch_directory(cache / "conda") as downloads:
+        status = run_tethered(command, os.environ, downloads, on_line)
+    if status != 0:
         if mentions_full_disk(last_words):
             raise disk_full(cache)
+        if request.get("archives"):
+            raise ActionableError(f"Cannot unpack {title}: {last_words.rstrip('.')}.")
         raise ActionableError(
             f"Cannot get {title} from conda-forge: {last_words.rstrip('.')}. Check the network "
             "and proxy, or set MQPLANE_CONDA_CHANNEL to a mirror, and try again."

@@ -5,16 +5,20 @@ lines and, if it fails, one last line that says why.
 """
 
 import asyncio
+import hashlib
 import json
 import os
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
+from urllib.parse import unquote, urlsplit
 
 import yaml
 from rattler import Client, Gateway, MatchSpec, RepoDataRecord, VirtualPackage, install, solve
 from rattler.install import InstallerReporter
+from rattler.package_streaming import download_to_path
 
 _CHANNEL = "conda-forge"
 _SILENCE_SECONDS = 600
@@ -69,7 +73,9 @@ class _Reporter:
         return lambda *_: 0
 
 
-async def _solve(request: dict[str, Any], client: Client) -> list[RepoDataRecord]:
+async def _choose_packages(request: dict[str, Any], client: Client) -> list[RepoDataRecord]:
+    if archives := request.get("archives"):
+        return [await RepoDataRecord.from_package_archive(path) for path in archives]
     records = await solve(
         [channel()],
         request["specs"],
@@ -82,11 +88,27 @@ async def _solve(request: dict[str, Any], client: Client) -> list[RepoDataRecord
     return [record for record in records if any(spec.matches(record) for spec in wanted)]
 
 
+async def _save(record: RepoDataRecord, directory: Path, client: Client) -> None:
+    path = directory / Path(record.file_name).name
+    if record.url.startswith("file:"):
+        shutil.copyfile(unquote(urlsplit(record.url).path), path)
+    else:
+        await download_to_path(client, record.url, path)
+    with path.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").digest() != record.sha256:
+            raise ValueError(f"{path.name} does not match its published SHA-256")
+
+
 async def _serve(request: dict[str, Any]) -> None:
     client = Client.default_client(timeout=_SILENCE_SECONDS)
-    records = await _solve(request, client)
+    records = await _choose_packages(request, client)
     reporter = _Reporter(len(records))
     reporter.report()
+    if directory := request.get("save_in"):
+        for index, record in enumerate(records):
+            await _save(record, Path(directory), client)
+            reporter.on_link_complete(index)
+        return
     await install(
         records,
         request["prefix"],
@@ -103,7 +125,8 @@ def _main() -> None:
     try:
         asyncio.run(_serve(json.loads(sys.argv[1])))
     except Exception as error:
-        reason = " ".join(str(error).split())
+        summary, *causes = " ".join(str(error).split()).split(" Caused by: ")
+        reason = ": ".join([summary, *(c for c in causes if " url " in c or c == causes[-1])])
         if len(reason) > _MAX_REASON_CHARACTERS:  # the root cause comes last
             half = _MAX_REASON_CHARACTERS // 2
             reason = f"{reason[:half]} ... {reason[-half:]}"

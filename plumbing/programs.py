@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,7 +44,10 @@ def find_program(program: Program, cache: Path) -> Path | None:
     return None
 
 
-def ensure_program(program: Program, cache: Path, progress: ProgressSink) -> Path:
+def ensure_program(
+    program: Program, cache: Path, progress: ProgressSink, *, archives: Sequence[Path] = ()
+) -> Path:
+    """The executable to run, installed first if need be: from `archives`, else by download."""
     if found := find_program(program, cache):
         return found
     prefix = program.prefix(cache)
@@ -58,6 +61,7 @@ def ensure_program(program: Program, cache: Path, progress: ProgressSink) -> Pat
             title=program.name,
             with_dependencies=program.with_dependencies,
             needed_file=executable,
+            archives=archives,
         )
     except ActionableError as error:
         raise ActionableError(f"{error} Or install {program.requirement} yourself.") from error

@@ -4,7 +4,7 @@ import re
 
 from engine_rules.engine import Build
 
-BUILDS = (Build("6.3.3"), Build("6.2.10"))
+BUILDS = (Build("6.3.3"), Build("6.2.10"), Build("5.19.2"))
 
 _VERSION = re.compile(r"([0-9]{1,2})\.([0-9]{1,2})(\.[0-9]{1,3})?")
 # Amazon MQ began with 5.15, so nothing older can be in a script written for it.

@@ -2,9 +2,19 @@
 
 from pathlib import Path
 
+from broker_runtime.activemq.packages.archive import export_packages, import_packages
 from broker_runtime.activemq.packages.lock_file import read_lock
 from broker_runtime.activemq.packages.store import ClassPath, class_path_of
 from plumbing.progress import ProgressSink
+
+__all__ = [
+    "ensure_jars",
+    "export_packages",
+    "fetch_locked",
+    "import_packages",
+    "is_installed",
+    "verify",
+]
 
 
 def is_installed(build: str, cache: Path) -> bool:
