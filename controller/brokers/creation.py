@@ -72,6 +72,7 @@ def admit(
     )
     broker.instances = [instance]
     db.add(broker)
+    db.flush()  # fills in the defaults, which a reply is built from
     put_tags(db, broker.id, request.tags or {})
     what = f"{request.host_instance_type}, {engine.display_name} {build.version}"
     record(db, broker, "CreateBroker", f"Asked for {broker.name} ({what}) on {node.name}.", caller)
