@@ -102,16 +102,14 @@ class Instance:
             engine_cause=self.driver.cause_of_death(output),
         )
 
-    def remove(self, *, keep_spec: bool) -> None:
-        """Only deletes, so that it works on a full disk."""
-        processes.clear_launch(self.paths)
+    def remove(self) -> None:
+        """All but the spec. It only deletes, so it works on a full disk."""
+        paths = self.paths
+        processes.clear_launch(paths)
         cgroups.remove(self._cgroups())
-        if not keep_spec:
-            self.paths.spec.unlink(missing_ok=True)
-        workspace.remove_workspace(self.paths)
-        for path in self.paths.records.glob("*"):
-            if path != self.paths.spec:
-                path.unlink()
+        workspace.remove_workspace(paths)
+        for path in (paths.history, paths.rendering, paths.output, paths.lock):
+            path.unlink(missing_ok=True)
 
     def _cgroups(self) -> tuple[Path, ...]:
         if self._site.hierarchy is None:

@@ -266,7 +266,11 @@ class Keeper:
         return _POLL_SECONDS
 
     def _remove(self) -> float | None:
-        self._instance.remove(keep_spec=self._stored is self._latest)
+        with self._delivery:
+            if self._stored is not self._latest:
+                # On a full disk the tombstone must wait, and the old spec must not outlive it.
+                self._paths.spec.unlink(missing_ok=True)
+        self._instance.remove()
         self._history = None
         try:
             self._store_latest()

@@ -8,10 +8,12 @@ import logging
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from celery import Celery, signals
+from celery.exceptions import SecurityWarning
 from kombu.exceptions import KombuError
 from redis.exceptions import RedisError
 
@@ -77,6 +79,8 @@ class Bus:
         # With a receiver here, Celery leaves the process's logging alone.
         signals.setup_logging.connect(lambda **_: None, weak=False)
         os.environ["C_FORCE_ROOT"] = "1"  # a node needs root to give each broker its own uid
+        warnings.simplefilter("ignore", SecurityWarning)
+        logging.getLogger("celery").setLevel(logging.WARNING)  # or two lines for every task
         worker = self._app.Worker(
             queues=[queue],
             pool_cls="threads",

@@ -113,6 +113,6 @@ final class Gate extends AbstractAuthenticationBroker {
     /** ActiveMQ drops a context without a word when a client sends its ConnectionInfo twice. */
     private static boolean isGone(ConnectionContext context) {
         return context.getConnection() instanceof TransportConnection connection
-            && connection.getStopped().getCount() == 0;
+            && connection.isStopping();
     }
 }

@@ -87,8 +87,8 @@ final class Users {
                 principals.add(new GroupPrincipal(URLDecoder.decode(fields[i], UTF_8)));
             }
             HexFormat hex = HexFormat.of();
-            parsed.put(
-                name, new User(hex.parseHex(hash[1]), hex.parseHex(hash[2]), Set.copyOf(principals)));
+            byte[] salt = hex.parseHex(hash[1]);
+            parsed.put(name, new User(salt, hex.parseHex(hash[2]), Set.copyOf(principals)));
         }
         return parsed;
     }
