@@ -1,0 +1,1 @@
+"""Commands that work over HTTP, against any plane."""

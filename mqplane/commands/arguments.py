@@ -1,0 +1,50 @@
+"""Arguments that several commands take."""
+
+import secrets
+import sys
+from typing import Annotated
+
+import typer
+
+from mqplane.remote.native import Api
+from plumbing.errors import ActionableError
+from plumbing.text import decode_text
+
+_MAX_SECRET_BYTES = 4096
+
+
+def _complete_broker(incomplete: str) -> list[str]:
+    try:
+        names = [broker["name"] for broker in Api(timeout=2).items("brokers")]
+    except (ActionableError, OSError):
+        return []
+    return [name for name in names if name.startswith(incomplete)]
+
+
+BrokerName = Annotated[
+    str,
+    typer.Argument(metavar="BROKER", help="Its name or id.", autocompletion=_complete_broker),
+]
+Wait = Annotated[bool, typer.Option(help="Wait for the result, and show each reason for waiting.")]
+Groups = Annotated[list[str] | None, typer.Option("--group", "-g", help="Repeat it for each.")]
+PasswordStdin = Annotated[
+    bool, typer.Option("--password-stdin", help="Read the password instead of making one up.")
+]
+
+
+def new_password() -> str:
+    return secrets.token_hex(12)
+
+
+def read_secret(prompt: str) -> str:
+    """Secrets are never arguments, which other users of the machine can read."""
+    if sys.stdin.isatty():
+        return str(typer.prompt(prompt, hide_input=True, err=True))
+    return decode_text(sys.stdin.buffer.read(_MAX_SECRET_BYTES)).rstrip("\n")
+
+
+def pairs(values: list[str] | None, option: str) -> dict[str, str]:
+    for value in values or ():
+        if "=" not in value:
+            raise typer.BadParameter(f"{value!r} must be NAME=VALUE.", param_hint=option)
+    return dict(value.split("=", 1) for value in values or ())

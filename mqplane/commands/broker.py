@@ -1,0 +1,248 @@
+"""`mqplane broker`."""
+
+import itertools
+import sys
+import uuid
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from mqplane.commands import arguments, waiting
+from mqplane.commands.arguments import BrokerName, Groups, PasswordStdin, Wait
+from mqplane.commands.broker_details import print_details, print_how_to_connect
+from mqplane.commands.output import (
+    Columns,
+    Format,
+    Output,
+    local_time,
+    note,
+    print_json,
+    show_list,
+    show_result,
+)
+from mqplane.commands.snippets import Language, snippet
+from mqplane.remote.amazon import amazon_mq
+from mqplane.remote.native import CA_FILE, TRUST_STORE_FILE, Api
+from plumbing.errors import ActionableError
+
+app = typer.Typer(help="Create, inspect, reboot and delete brokers.", no_args_is_help=True)
+
+Ports = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--port",
+        metavar="LISTENER=PORT",
+        help="Such as openwire=61617 or stomp-plain=61613. The plane picks the rest.",
+    ),
+]
+
+
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
+
+
+@app.command()
+def create(
+    name: str,
+    size: Annotated[str, typer.Option(help="See `mqplane sizes`.")] = "mq.t3.micro",
+    engine_version: Annotated[str | None, typer.Option(help="See `mqplane engines`.")] = None,
+    user: Annotated[str, typer.Option(help="The first user.")] = "admin",
+    password_stdin: PasswordStdin = False,
+    groups: Groups = None,
+    host_name: Annotated[str | None, typer.Option(help="For endpoints and certificate.")] = None,
+    ports: Ports = None,
+    plaintext: Annotated[bool, typer.Option("--plaintext", help="Also without TLS.")] = False,
+    tags: Annotated[list[str] | None, typer.Option("--tag", metavar="KEY=VALUE")] = None,
+    wait: Wait = True,
+    output: Output = Format.TABLE,
+) -> None:
+    """Create a broker, and print how to connect to it."""
+    api = Api()
+    password = arguments.read_secret("Password") if password_stdin else arguments.new_password()
+    request = {
+        "name": name,
+        "size": size,
+        "engine_version": engine_version,
+        "users": [{"username": user, "password": password, "groups": groups or []}],
+        "host_name": host_name,
+        "ports": _port_numbers(ports),
+        "plaintext": plaintext,
+        "tags": arguments.pairs(tags, "--tag"),
+        "request_id": str(uuid.uuid4()),
+    }
+    broker = api.call("POST", "brokers", body=request)
+    if wait:
+        broker = waiting.until_running(api, broker["id"])
+    made_up = None if password_stdin else password
+    if output is Format.JSON:
+        print_json(broker | {"credentials": {"username": user, "password": made_up}})
+    elif wait:
+        print(f"{name} is running ({broker['size']}, {broker['engine']} {broker['build']}).\n")
+        print_how_to_connect(api, broker, user, made_up)
+    else:
+        print(f"Creating {name} ({broker['id']}). Follow it with `mqplane broker wait {name}`.")
+
+
+@app.command("list")
+def list_brokers(output: Output = Format.TABLE) -> None:
+    """List the account's brokers."""
+    columns = {
+        name.upper(): name for name in ("name", "state", "health", "size", "build", "reason")
+    }
+    empty = "No brokers yet. Make one with `mqplane broker create NAME`."
+    show_list(Api().items("brokers"), columns, output, empty)
+
+
+@app.command()
+def show(name: BrokerName, output: Output = Format.TABLE) -> None:
+    """Show a broker's health, endpoints and the limits in force."""
+    broker = Api().get("brokers", name)
+    if output is Format.JSON:
+        print_json(broker)
+    else:
+        print_details(broker)
+
+
+app.command("describe", hidden=True)(show)  # the verb that Amazon's users know
+
+
+@app.command("wait")
+def wait_for(name: BrokerName, output: Output = Format.TABLE) -> None:
+    """Wait until a broker that is being created or rebooted is running."""
+    api = Api()
+    broker = waiting.until_running(api, api.get("brokers", name)["id"])
+    show_result(broker, output, f"{broker['name']} is running.")
+
+
+@app.command()
+def connect(
+    name: BrokerName,
+    language: Annotated[
+        Language | None, typer.Option("--lang", help="Print a program to paste.")
+    ] = None,
+    user: Annotated[str | None, typer.Option(help="Default: the first by name.")] = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Print a broker's endpoints and CA, or a program that connects to it."""
+    api = Api()
+    broker = api.get("brokers", name)
+    users = [u["username"] for u in api.items("brokers", name, "users") if _can_log_in(u)]
+    if not users or (user and user not in users):
+        raise ActionableError(
+            f"{user or 'No user'} can{'not' if user else ''} log in to {name} now."
+        )
+    user = user or users[0]
+    program = snippet(api, broker, user, language) if language else None
+    if output is Format.JSON:
+        print_json(
+            {
+                "endpoints": broker["endpoints"],
+                "username": user,
+                "ca_file": str(api.trust_file(CA_FILE)),
+                "trust_store": str(api.trust_file(TRUST_STORE_FILE)),
+                "snippet": program,
+            }
+        )
+    elif program:
+        print(program, end="")
+    else:
+        print_how_to_connect(api, broker, user, password=None)
+
+
+def _can_log_in(user: dict[str, object]) -> bool:
+    return user["pending_change"] != "CREATE"
+
+
+@app.command()
+def reboot(name: BrokerName, wait: Wait = True, output: Output = Format.TABLE) -> None:
+    """Restart a broker and apply its pending changes. Persistent messages stay."""
+    api = Api()
+    broker_id = api.get("brokers", name)["id"]
+    with amazon_mq(api.target) as mq:
+        mq.reboot_broker(BrokerId=broker_id)
+    broker = waiting.until_running(api, broker_id) if wait else api.get("brokers", broker_id)
+    show_result(broker, output, f"{name} is {'running again' if wait else 'rebooting'}.")
+
+
+@app.command()
+def delete(
+    name: BrokerName,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    wait: Wait = True,
+    output: Output = Format.TABLE,
+) -> None:
+    """Delete a broker and all of its messages."""
+    api = Api()
+    broker = api.get("brokers", name)
+    if not yes:
+        if not sys.stdin.isatty():
+            raise ActionableError(f"This deletes {broker['name']} and its messages. Add --yes.")
+        typer.confirm(f"Delete {broker['name']} and all of its messages?", abort=True, err=True)
+    with amazon_mq(api.target) as mq:
+        mq.delete_broker(BrokerId=broker["id"])
+    if wait:
+        waiting.until_gone(api, broker["id"])
+    result = {"id": broker["id"], "name": broker["name"], "deleted": wait}
+    show_result(result, output, f"{'Deleted' if wait else 'Deleting'} {broker['name']}.")
+
+
+@app.command()
+def events(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[BROKER]", help="Default: the whole account.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, help="How many of the latest.")] = 50,
+    output: Output = Format.TABLE,
+) -> None:
+    """Show who asked for what, and what happened. Name a deleted broker by its id."""
+    path = ("brokers", name, "events") if name else ("events",)
+    latest = list(itertools.islice(Api().items(*path), limit))
+    columns: Columns = {
+        "TIME": lambda event: local_time(event["at"]),
+        **({} if name else {"RESOURCE": "resource_id"}),
+        "WHO": "actor",
+        "ACTION": "action",
+        "MESSAGE": "message",
+    }
+    show_list(reversed(latest), columns, output, "No events.")
+
+
+@app.command()
+def plaintext(
+    name: BrokerName, switch: Switch, ports: Ports = None, output: Output = Format.TABLE
+) -> None:
+    """Turn a broker's listeners without TLS on or off, from its next reboot."""
+    request = {"plaintext": switch is Switch.ON, "ports": _port_numbers(ports)}
+    broker = Api().call("PUT", "brokers", name, "plaintext", body=request)
+    show_result(broker, output, f"Plain-text listeners of {broker['name']}: {switch}.")
+    if broker["plaintext"] != request["plaintext"]:
+        note(f"It takes effect with `mqplane broker reboot {broker['name']}`.")
+
+
+@app.command()
+def tag(
+    name: BrokerName,
+    tags: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None,
+    remove: Annotated[list[str] | None, typer.Option(metavar="KEY")] = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Set or remove a broker's tags, and print them."""
+    api = Api()
+    arn = api.get("brokers", name)["arn"]
+    wanted = arguments.pairs(tags, "KEY=VALUE")
+    with amazon_mq(api.target) as mq:
+        if wanted:
+            mq.create_tags(ResourceArn=arn, Tags=wanted)
+        if remove:
+            mq.delete_tags(ResourceArn=arn, TagKeys=remove)
+        held = mq.list_tags(ResourceArn=arn)["Tags"]
+    show_result(held, output, "\n".join(f"{k}={v}" for k, v in held.items()) or "No tags.")
+
+
+def _port_numbers(ports: list[str] | None) -> dict[str, int]:
+    try:
+        return {name: int(port) for name, port in arguments.pairs(ports, "--port").items()}
+    except ValueError:
+        raise typer.BadParameter("A port is a whole number.", param_hint="--port") from None

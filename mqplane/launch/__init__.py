@@ -1,0 +1,1 @@
+"""Commands that work on this machine. Only these import server code, and lazily."""

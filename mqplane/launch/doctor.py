@@ -1,0 +1,130 @@
+"""`mqplane doctor`."""
+
+import os
+import shutil
+import socket
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+import typer
+
+from mqplane.commands.output import Format, Output, show_list
+from mqplane.remote.native import Api, Json
+from mqplane.remote.targets import LOCAL, chosen_context, local_target
+from plumbing.errors import ActionableError
+from plumbing.locations import cache_dir, home_dir
+from plumbing.text import human_bytes
+
+_ROOM_FOR_DOWNLOADS = 1024**3
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    result: Literal["ok", "warning", "failed"]
+    detail: str
+
+
+def doctor(output: Output = Format.TABLE) -> None:
+    """Check this machine, the plane and its brokers, and say what to do about any fault."""
+    checks: dict[str, Callable[[], Iterator[Finding]]] = {"plane": _plane}
+    if chosen_context() == LOCAL:
+        local = {"settings": _settings, "disk": _disks, "programs": _programs, "engines": _engines}
+        checks = local | checks
+    findings: list[Finding] = []
+    for name, check in checks.items():
+        try:
+            findings += check()
+        except (ActionableError, OSError) as error:
+            findings.append(Finding(name, "failed", str(error)))
+    columns = {"CHECK": "check", "RESULT": "result", "DETAIL": "detail"}
+    show_list(map(asdict, findings), columns, output, "")
+    if any(finding.result == "failed" for finding in findings):
+        raise typer.Exit(1)
+
+
+def _settings() -> Iterator[Finding]:
+    from controller.catalogue.sizes import load_sizes
+    from mqplane.launch.preparation import load_all_settings
+
+    _, plane, _ = load_all_settings()
+    sizes = load_sizes(plane.sizes_file, plane.home)
+    yield Finding("settings", "ok", f"all are valid; {len(sizes)} sizes")
+
+
+def _disks() -> Iterator[Finding]:
+    for name, path in (("home", home_dir()), ("cache", cache_dir())):
+        existing = next(place for place in (path, *path.parents) if place.exists())
+        free = shutil.disk_usage(existing).free
+        if not os.access(existing, os.W_OK):
+            yield Finding(name, "failed", f"cannot write to {existing}; set MQPLANE_{name.upper()}")
+        else:
+            result: Literal["ok", "warning"] = "ok" if free > _ROOM_FOR_DOWNLOADS else "warning"
+            yield Finding(name, result, f"{path}, with {human_bytes(free)} free")
+
+
+def _programs() -> Iterator[Finding]:
+    from plumbing.programs import JAVA, MAVEN, REDIS, find_program
+
+    for program in (JAVA, MAVEN, REDIS):
+        found = find_program(program, cache_dir())
+        yield Finding(program.name, "ok", str(found or "not here; it is downloaded when needed"))
+
+
+def _engines() -> Iterator[Finding]:
+    from broker_runtime.drivers import DRIVERS
+    from engine_rules.registry import ENGINES
+
+    for engine in ENGINES.values():
+        driver = DRIVERS[engine.name]
+        for build in engine.builds:
+            name = f"{engine.display_name} {build.version}"
+            if not driver.is_prepared(build.version, cache_dir()):
+                yield Finding(name, "ok", "not here; it is downloaded when needed")
+            elif faults := driver.verify(build.version, cache_dir()):
+                repair = f"Run `mqplane engines install {build.line}`."
+                yield Finding(name, "failed", f"{faults[0]} {repair}")
+            else:
+                yield Finding(name, "ok", "every file matches its SHA-256 sum")
+
+
+def _plane() -> Iterator[Finding]:
+    if chosen_context() == LOCAL and local_target() is None:
+        yield Finding("plane", "warning", "it has never been started; run `mqplane up`")
+        return
+    api = Api(timeout=5)
+    status = api.get("status")
+    for problem in status["problems"]:
+        yield Finding("plane", "failed", problem)
+    if not status["problems"]:
+        yield Finding("plane", "ok", f"{api.target.url}; the controller and every node report")
+    if api.get("identity")["owns_installation"]:
+        yield from map(_node, api.items("nodes"))
+    yield from map(_broker, api.items("brokers"))
+
+
+def _node(node: Json) -> Finding:
+    facts = node["facts"]
+    if facts["disk_free_bytes"] <= facts["disk_reserve_bytes"]:
+        return Finding(node["name"], "failed", "its disk is full, so producers are blocked")
+    if not facts["isolates_brokers"]:
+        detail = "it is not root, so its brokers share one uid and have no cgroup limits"
+        return Finding(node["name"], "warning", detail)
+    if not facts["enforces_cgroups"]:
+        detail = "it may not set cgroups, so only the JVM limits a broker's memory and CPU"
+        return Finding(node["name"], "warning", detail)
+    return Finding(node["name"], "ok", "each broker has a uid and cgroup limits of its own")
+
+
+def _broker(broker: Json) -> Finding:
+    name = f"broker {broker['name']}"
+    if broker["health"] == "impaired":
+        return Finding(name, "failed", broker["reason"])
+    if broker["reason"] or broker["health"] != "healthy":
+        return Finding(name, "warning", broker["reason"])
+    try:
+        socket.getaddrinfo(broker["host_name"], None)
+    except OSError:
+        return Finding(name, "warning", f"{broker['host_name']} does not resolve on this machine")
+    return Finding(name, "ok", "it is serving")

@@ -1,0 +1,179 @@
+"""All that `up` does before anything runs: checks, downloads, migrations and keys."""
+
+import os
+import socket
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+from api.settings import ApiSettings
+from broker_runtime.drivers import DRIVERS
+from broker_runtime.identity import has_joined
+from broker_runtime.settings import NodeSettings
+from controller.access.credentials import replace_owner_key
+from controller.core.schemas import Unavailable, check_host_name
+from controller.core.service import Plane
+from controller.installation import service as installation
+from controller.installation.setup import set_up
+from controller.nodes.service import issue_join_token
+from controller.settings import PlaneSettings
+from engine_rules.registry import DEFAULT_ENGINE
+from mqplane.commands.output import progress_display
+from mqplane.launch import layout as names
+from mqplane.launch.claims import claim_block
+from mqplane.launch.layout import Layout, own_command
+from mqplane.launch.sockets import bind_api, default_host_name, url_of
+from mqplane.launch.supervisor import Service
+from mqplane.remote import targets
+from mqplane.remote.native import CA_FILE, TRUST_STORE_FILE
+from plumbing.errors import ActionableError
+from plumbing.files import write_atomically
+from plumbing.programs import REDIS, ensure_program
+from plumbing.settings import PREFIX, CommonSettings, load_settings, refuse_unknown_settings
+
+MEMORY_OVERCOMMIT = 4  # heaps start small, so a laptop can hold more than it could fill
+_PLANE_SECRETS = ("MQPLANE_DATABASE_URL", "MQPLANE_MASTER_KEY_FILE")
+
+
+@dataclass
+class Choices:
+    """What `up` was told. It is remembered, so that a bare `up` brings the same plane back."""
+
+    port: int | None = None
+    listen: str | None = None
+    host_name: str | None = None
+    nodes: int | None = None
+    block: int | None = None
+
+
+@dataclass(frozen=True)
+class Prepared:
+    listener: socket.socket
+    services: list[Service]
+
+
+def load_all_settings() -> tuple[ApiSettings, PlaneSettings, NodeSettings]:
+    refuse_unknown_settings(ApiSettings, PlaneSettings, NodeSettings)
+    return load_settings(ApiSettings), load_settings(PlaneSettings), load_settings(NodeSettings)
+
+
+def prepare(layout: Layout, asked: Choices) -> Prepared:
+    api, plane_settings, node = load_all_settings()
+    choices = _settle(layout, asked, api, plane_settings)
+    port = api.port if choices.port is None else choices.port
+    listener = bind_api(choices.listen or api.listen, port)
+    choices.port = listener.getsockname()[1]
+
+    with progress_display() as show:
+        redis_server = None if api.redis_url else ensure_program(REDIS, api.cache, show)
+        DRIVERS[DEFAULT_ENGINE.name].prepare(DEFAULT_ENGINE.builds[0].version, api.cache, show)
+
+    shared = dict(os.environ) | _variables(
+        home=layout.home, cache=api.cache, listen=listener.getsockname()[0]
+    )
+    for_plane = shared | _variables(host_name=choices.host_name or default_host_name(listener))
+    if not {"port_range", "first_uid"} <= plane_settings.model_fields_set:
+        block = claim_block(layout.home, choices.block)
+        choices.block = block.number
+        for_plane |= _unless_set(
+            plane_settings, port_range=block.port_range, first_uid=block.first_uid
+        )
+    for name in ("sizes_file", "master_key_file"):  # the services run in another directory
+        if path := getattr(plane_settings, name):
+            for_plane |= _variables(**{name: path.absolute()})
+    for_nodes = {name: value for name, value in shared.items() if name not in _PLANE_SECRETS}
+    for_nodes |= _variables(api_url=url_of(listener))
+    for_nodes |= _unless_set(
+        node, memory_overcommit=MEMORY_OVERCOMMIT, thin_storage=True, machine_id="local"
+    )
+
+    try:
+        plane = set_up(plane_settings)
+        _write_client_files(layout, plane, url_of(listener))
+        tokens = {name: _join_token(layout, plane, name) for name in _node_names(choices)}
+        plane.database.engine.dispose()
+    except Unavailable as error:
+        raise ActionableError(error.message) from error
+    targets.write_document(layout.home / "launch.json", asdict(choices))
+
+    services = []
+    if redis_server:
+        path = layout.new_redis_socket()
+        services.append(Service(names.REDIS, _redis_command(redis_server, path), {}))
+        for environment in (for_plane, for_nodes):
+            environment |= _variables(redis_url=f"unix://{path}")
+    descriptor = listener.fileno()
+    serve_api = own_command("serve", "api", "--socket", str(descriptor))
+    services.append(Service("api", serve_api, for_plane, [descriptor]))
+    services.append(Service("controller", own_command("serve", "controller"), for_plane))
+    for name, token in tokens.items():
+        environment = for_nodes | _variables(node_name=name, join_token=token)
+        services.append(Service(name, own_command("serve", "node"), environment))
+    return Prepared(listener, services)
+
+
+def _settle(layout: Layout, asked: Choices, api: ApiSettings, plane: PlaneSettings) -> Choices:
+    """A flag outranks a setting, which outranks what was remembered."""
+    saved = targets.read_document(layout.home / "launch.json") or {}
+    before = Choices(**{field.name: saved.get(field.name) for field in fields(Choices)})
+    settings = api.model_dump(exclude_unset=True) | plane.model_dump(exclude_unset=True)
+    if asked.nodes and asked.nodes < (before.nodes or 0):
+        raise ActionableError(
+            f"This installation has {before.nodes} nodes, and any of them may hold messages."
+        )
+    try:
+        host_name = asked.host_name and check_host_name(asked.host_name)
+    except ValueError as error:
+        raise ActionableError(f"--host-name: {error}.") from None
+    return Choices(
+        port=settings.get("port", before.port) if asked.port is None else asked.port,
+        listen=asked.listen or settings.get("listen", before.listen),
+        host_name=host_name or settings.get("host_name", before.host_name),
+        nodes=asked.nodes or before.nodes or 1,
+        block=before.block,
+    )
+
+
+def _node_names(choices: Choices) -> list[str]:
+    return [f"node-{number + 1}" for number in range(choices.nodes or 1)]
+
+
+def _join_token(layout: Layout, plane: Plane, node_name: str) -> str:
+    return "" if has_joined(layout.home, node_name) else issue_join_token(plane, node_name)
+
+
+def _write_client_files(layout: Layout, plane: Plane, url: str) -> None:
+    held = targets.local_target()
+    if key := replace_owner_key(plane, held.access_key_id if held else None):
+        key_id, secret = key.id, key.secret
+    else:
+        assert held is not None
+        key_id, secret = held.access_key_id, held.secret
+    targets.save_local_target(targets.Target(targets.LOCAL, url, plane.region, key_id, secret))
+    write_atomically(layout.home / CA_FILE, installation.ca_certificate(plane), mode=0o644)
+    write_atomically(
+        layout.home / TRUST_STORE_FILE, installation.java_trust_store(plane), mode=0o644
+    )
+
+
+def _redis_command(server: Path, socket_path: Path) -> list[str]:
+    options = {
+        "port": "0",
+        "unixsocket": str(socket_path),
+        "unixsocketperm": "700",
+        "save": "",  # SQL remembers; an emptied Redis costs seconds
+        "maxmemory": "128mb",
+        "maxmemory-policy": "noeviction",
+        "loglevel": "warning",
+    }
+    return [
+        str(server),
+        *(word for name, value in options.items() for word in (f"--{name}", value)),
+    ]
+
+
+def _variables(**values: object) -> dict[str, str]:
+    return {PREFIX + name.upper(): str(value) for name, value in values.items()}
+
+
+def _unless_set(settings: CommonSettings, **defaults: object) -> dict[str, str]:
+    return _variables(**{k: v for k, v in defaults.items() if k not in settings.model_fields_set})

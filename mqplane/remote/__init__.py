@@ -1,0 +1,1 @@
+"""Reaching a plane and its brokers from the command line."""

@@ -1,0 +1,145 @@
+"""Sending and receiving over STOMP with TLS, as any application would."""
+
+import logging
+import queue
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import stomp
+from stomp.exception import StompException
+
+from mqplane.remote.native import CA_FILE, Api, Json
+from plumbing.errors import ActionableError
+
+_CONNECT_SECONDS = 10
+_RECEIPT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Message:
+    headers: dict[str, str]
+    body: bytes
+
+
+class _Inbox(stomp.ConnectionListener):  # type: ignore[misc]
+    """Hands frames from the library's thread to ours. A failure goes to both queues."""
+
+    def __init__(self) -> None:
+        self.messages: queue.Queue[Any] = queue.Queue()
+        self.answers: queue.Queue[Any] = queue.Queue()
+
+    def on_message(self, frame: Any) -> None:
+        self.messages.put(frame)
+
+    def on_connected(self, frame: Any) -> None:
+        self.answers.put(frame)
+
+    def on_receipt(self, frame: Any) -> None:
+        self.answers.put(frame)
+
+    def on_error(self, frame: Any) -> None:
+        self._fail(f"The broker refused: {frame.headers.get('message', 'it gave no reason')}")
+
+    def on_disconnected(self) -> None:
+        self._fail("The broker closed the connection.")
+
+    def _fail(self, message: str) -> None:
+        for waiting in (self.messages, self.answers):
+            waiting.put(ActionableError(message))
+
+
+def _take(source: "queue.Queue[Any]", seconds: float | None) -> Any:
+    try:
+        item = source.get(timeout=seconds)
+    except queue.Empty:
+        return None
+    if isinstance(item, ActionableError):
+        raise item
+    return item
+
+
+class Session:
+    def __init__(self, connection: Any, inbox: _Inbox) -> None:
+        self._connection = connection
+        self._inbox = inbox
+
+    def send(self, destination: str, body: bytes, headers: dict[str, str]) -> None:
+        """Returns once the broker has the message on disk."""
+        if not _is_text(body):
+            # With a length, JMS consumers get a BytesMessage; without, a TextMessage.
+            headers = headers | {"content-length": str(len(body))}
+        headers = {"persistent": "true", **headers, "receipt": uuid.uuid4().hex}
+        self._connection.send(destination, body, headers=headers)
+        self._confirm(
+            "The broker has not confirmed the message, and may yet store it. "
+            "It holds producers back when its store or memory is full."
+        )
+
+    def subscribe(self, destination: str, selector: str | None = None) -> None:
+        headers = {"activemq.prefetchSize": "1", "receipt": uuid.uuid4().hex}
+        if selector:
+            headers["selector"] = selector
+        self._connection.subscribe(destination, "1", "client-individual", headers)
+        self._confirm("The broker has not confirmed the subscription.")
+
+    def receive(self, seconds: float | None) -> Message | None:
+        """The message stays on the broker until it is acknowledged."""
+        frame = _take(self._inbox.messages, seconds)
+        return Message(frame.headers, frame.body or b"") if frame else None
+
+    def acknowledge(self, message: Message) -> None:
+        self._connection.ack(message.headers["ack"], receipt=uuid.uuid4().hex)
+        self._confirm("The broker has not confirmed the acknowledgement.")
+
+    def _confirm(self, otherwise: str) -> None:
+        if _take(self._inbox.answers, _RECEIPT_SECONDS) is None:
+            raise ActionableError(otherwise)
+
+
+@contextmanager
+def open_session(api: Api, broker: Json, credentials: Json) -> Iterator[Session]:
+    endpoint = tls_endpoint(broker, "stomp")
+    address = [(endpoint["host"], endpoint["port"])]
+    logging.getLogger("stomp.py").disabled = True  # its failures reach the user through ours
+    connection = stomp.Connection12(
+        address,
+        prefer_localhost=False,
+        try_loopback_connect=False,
+        reconnect_attempts_max=1,
+        timeout=_CONNECT_SECONDS,
+        auto_decode=False,
+        auto_content_length=False,
+    )
+    connection.set_ssl(address, ca_certs=str(api.trust_file(CA_FILE)))
+    inbox = _Inbox()
+    connection.set_listener("inbox", inbox)
+    try:
+        connection.connect(credentials["username"], credentials["password"])
+        if _take(inbox.answers, _CONNECT_SECONDS) is None:
+            raise ActionableError(f"{endpoint['url']} does not answer.")
+        yield Session(connection, inbox)
+    except (StompException, ConnectionError, TimeoutError) as error:
+        if isinstance(error, BrokenPipeError) and connection.is_connected():
+            raise  # our own output was closed
+        why = broker["reason"] or "check that the name resolves and the port is open"
+        raise ActionableError(f"Cannot talk to {endpoint['url']} over TLS: {why}") from error
+    finally:
+        with suppress(StompException, OSError):
+            connection.disconnect()
+
+
+def tls_endpoint(broker: Json, protocol: str) -> Json:
+    for endpoint in broker["endpoints"]:
+        if endpoint["protocol"] == protocol and endpoint["tls"]:
+            return dict(endpoint)
+    raise ActionableError(f"{broker['name']} has no endpoints: it is {broker['state']}.")
+
+
+def _is_text(body: bytes) -> bool:
+    try:
+        return "\0" not in body.decode()
+    except UnicodeDecodeError:
+        return False

@@ -1,0 +1,121 @@
+"""Calls under /api/v1/, made with the standard library so that they start fast."""
+
+import http.client
+import json
+import ssl
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
+
+from mqplane.remote.targets import Target, current_target
+from plumbing import sigv4
+from plumbing.errors import ActionableError
+from plumbing.files import make_directory, write_atomically
+
+Json = dict[str, Any]
+
+CA_FILE = "ca.pem"
+TRUST_STORE_FILE = "truststore.p12"
+_THROTTLED_TRIES = 4
+
+
+class Refused(ActionableError):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Unreachable(ActionableError):
+    """The plane did not answer, or said to come back later."""
+
+
+class Api:
+    def __init__(self, target: Target | None = None, timeout: float = 30) -> None:
+        self.target = target or current_target()
+        self._timeout = timeout
+        self._opener = urllib.request.OpenerDirector()  # it follows no redirect with our signature
+        if not self.target.is_loopback:
+            self._opener.add_handler(urllib.request.ProxyHandler())
+        if self.target.url.startswith("https:"):
+            context = ssl.create_default_context(cafile=self.target.api_ca_file)
+            self._opener.add_handler(urllib.request.HTTPSHandler(context=context))
+        self._opener.add_handler(urllib.request.HTTPHandler())
+
+    def get(self, *path: str, **query: str | int) -> Json:
+        return self.call("GET", *path, query=query)
+
+    def call(
+        self,
+        method: str,
+        *path: str,
+        body: Json | None = None,
+        query: dict[str, str | int] | None = None,
+    ) -> Json:
+        payload = b"" if body is None else json.dumps(body).encode()
+        try:
+            return dict(json.loads(self._fetch(method, path, urlencode(query or {}), payload)))
+        except (ValueError, TypeError):
+            raise ActionableError(f"{self.target.url} does not answer as mqplane does.") from None
+
+    def items(self, *path: str) -> Iterator[Json]:
+        page = self.get(*path, limit=500)
+        yield from page["items"]
+        while page["next_token"]:
+            page = self.get(*path, limit=500, next_token=page["next_token"])
+            yield from page["items"]
+
+    def trust_file(self, name: str) -> Path:
+        """The brokers' CA on this machine, fetched the first time that it is needed."""
+        path = self.target.trust_directory / name
+        if not path.exists():
+            make_directory(path.parent, 0o755)
+            write_atomically(path, self._fetch("GET", (name,), "", b""), mode=0o644)
+        return path
+
+    def _fetch(self, method: str, path: tuple[str, ...], query: str, payload: bytes) -> bytes:
+        for _ in range(_THROTTLED_TRIES):
+            status, reply = self._exchange(method, path, query, payload)
+            if status != 429:
+                break
+            time.sleep(1)
+        if status < 300:
+            return reply
+        try:
+            detail = str(json.loads(reply)["detail"])
+        except (ValueError, KeyError, TypeError):
+            detail = f"{self.target.url} answered HTTP {status}, and not as mqplane does."
+        raise Unreachable(detail) if status in (502, 503, 504) else Refused(status, detail)
+
+    def _exchange(
+        self, method: str, path: tuple[str, ...], query: str, payload: bytes
+    ) -> tuple[int, bytes]:
+        target = self.target
+        segments = (quote(part, safe="", errors="surrogateescape") for part in path)
+        raw_path = "/api/v1/" + "/".join(segments)
+        host = {"host": urlsplit(target.url).netloc}
+        headers = sigv4.signed_headers(
+            sigv4.Request(method, raw_path, query, host, payload),
+            target.access_key_id,
+            target.secret,
+            target.region,
+            "mq",
+            datetime.now(UTC),
+        )
+        url = target.url + raw_path + (f"?{query}" if query else "")
+        request = urllib.request.Request(url, payload or None, headers, method=method)
+        try:
+            with self._opener.open(request, timeout=self._timeout) as response:
+                return response.status, response.read()
+        except (OSError, http.client.HTTPException) as error:
+            raise unreachable(target, getattr(error, "reason", error)) from error
+
+
+def unreachable(target: Target, cause: object) -> Unreachable:
+    advice = " Start it with `mqplane up`." if target.is_local else ""
+    reason = getattr(cause, "strerror", None) or cause
+    return Unreachable(f"The plane at {target.url} does not answer ({reason}).{advice}")
