@@ -95,7 +95,8 @@ def spec():
 
 def test_only_a_new_boot_restarts_the_process(node, spec):
     first = node.apply(spec)
-    assert node.apply(spec := revised(spec)).pid == first.pid
+    spec = revised(spec)
+    assert node.apply(spec).pid == first.pid
     rebooted = node.apply(revised(spec, reboot=True))
     assert rebooted.pid != first.pid
     assert (rebooted.deaths, rebooted.failures) == (0, 0)
