@@ -276,6 +276,7 @@ def test_a_delete_follows_no_link_that_the_broker_left(node, engine, spec, tmp_p
 def test_a_full_disk_is_explained_and_a_delete_still_works(small_disk, make_node, engine, spec):
     node = make_node(small_disk / "home", drivers={"activemq": engine})
     node.apply(spec)
+    wait_until(lambda: Launch.load(node.paths(spec).launch).served, "the node's last write")
     with (small_disk / "ballast").open("wb") as ballast:
         os.posix_fallocate(ballast.fileno(), 0, shutil.disk_usage(small_disk).free)
     late = make_spec()
