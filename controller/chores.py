@@ -8,11 +8,13 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from controller.access.credentials import prune_tokens
+from controller.brokers.deadlines import restart_deadlines
 from controller.events import history
 from controller.installation.models import HEARTBEAT_CHORE, Chore
 from controller.sql.database import Database, now
 
 HEARTBEAT = timedelta(seconds=5)
+_OUTAGE = timedelta(minutes=1)
 
 _CHORES: dict[str, tuple[timedelta, tuple[Callable[[Session], None], ...]]] = {
     HEARTBEAT_CHORE: (HEARTBEAT, ()),  # its row's time shows that a controller is alive
@@ -35,6 +37,8 @@ def run_due_chores(database: Database) -> None:
                     db.add(Chore(name=name, last_run_at=moment))
                 elif not db.scalar(unchanged.values(last_run_at=moment).returning(Chore.name)):
                     continue
+                if name == HEARTBEAT_CHORE and (last is None or moment - last > _OUTAGE):
+                    restart_deadlines(db)
                 for task in tasks:
                     task(db)
         except IntegrityError:

@@ -23,6 +23,7 @@ class Controller:
         self._plane = plane
         self._bus = bus
         self._due = threading.Event()
+        self._next_chores = 0.0
 
     def run(self) -> None:
         threading.Thread(target=self._loop, name="steps", daemon=True).start()
@@ -40,22 +41,25 @@ class Controller:
             log.warning("Dropped a report; the next will say it again. %s", error)
 
     def _loop(self) -> None:
-        next_chores = 0.0
         while True:
             self._due.clear()
             worked = False
             try:
-                if time.monotonic() >= next_chores:
-                    next_chores = time.monotonic() + HEARTBEAT.total_seconds()
-                    run_due_chores(self._plane.database)
-                for broker_id in leases.due_brokers(self._plane.database):
-                    worked |= self._step(broker_id)
+                worked = self.run_once()
             except Unavailable as error:
                 log.warning("%s", error)
             except Exception:
                 log.exception("The controller's loop failed, and will go on.")
             if not worked:
                 self._due.wait(POLL_SECONDS)
+
+    def run_once(self) -> bool:
+        """Does what is due. Returns whether any broker took a step."""
+        if time.monotonic() >= self._next_chores:
+            self._next_chores = time.monotonic() + HEARTBEAT.total_seconds()
+            run_due_chores(self._plane.database)
+        stepped = [self._step(due) for due in leases.due_brokers(self._plane.database)]
+        return any(stepped)
 
     def _step(self, broker_id: str) -> bool:
         """A step that raises keeps its lease, which holds off the next try and blocks no other."""
@@ -65,6 +69,11 @@ class Controller:
         try:
             deliveries = run_step(self._plane, lease)
         except leases.LeaseLost:
+            return False
+        except Unavailable:
+            raise
+        except Exception:
+            log.exception("A step of broker %s failed, and will be tried again.", broker_id)
             return False
         for delivery in deliveries:
             self._bus.send(node_queue(delivery.node_id), APPLY_SPEC_TASK, delivery.sealed_spec)

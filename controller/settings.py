@@ -1,11 +1,13 @@
 """Settings of the API and the controller."""
 
+import os
 import re
 from pathlib import Path
 
 from pydantic import Field, SecretStr, field_validator
 
 from controller.core.schemas import check_host_name
+from plumbing.locations import home_dir
 from plumbing.settings import CommonSettings
 
 
@@ -20,6 +22,17 @@ class PlaneSettings(CommonSettings):
     sizes_file: Path | None = Field(None, description="Default: sizes.toml, if the home has one.")
     substitute_versions: bool = Field(True, description="Run retired versions on the nearest.")
     max_brokers: int = Field(200, ge=1, description="For each account.")
+
+    @field_validator("master_key_file", "sizes_file")
+    @classmethod
+    def _starts_from_the_home(cls, path: Path | None) -> Path | None:
+        """Processes have different working directories, and no shell expands `~` in a file."""
+        return path and home_dir() / os.path.expanduser(path)  # noqa: PTH111 (Path's can raise)
+
+    @field_validator("account_id", mode="before")
+    @classmethod
+    def _may_be_unquoted(cls, value: object) -> object:
+        return str(value) if type(value) is int else value
 
     @field_validator("host_name")
     @classmethod

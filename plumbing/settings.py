@@ -40,14 +40,18 @@ def load_settings(kind: type[Settings]) -> Settings:
     from_file = {
         name: value for name, value in _read_file().items() if not os.environ.get(_variable(name))
     }
+    for name, value in from_file.items():
+        field = kind.model_fields.get(name)
+        if field and isinstance(value, bool) and field.annotation in (int, float):
+            # Pydantic would read it as 0 or 1.
+            raise _wrong(_in_file(name), "it must be a number")
     try:
         return kind(**{name: v for name, v in from_file.items() if name in kind.model_fields})
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
-        place = f"{name} in {home_dir() / SETTINGS_FILE}" if name in from_file else _variable(name)
-        reason = problem["msg"].removeprefix("Value error, ")
-        raise ActionableError(f"The setting {place} is wrong: {reason}.") from None
+        place = _in_file(name) if name in from_file else _variable(name)
+        raise _wrong(place, problem["msg"].removeprefix("Value error, ")) from None
 
 
 def refuse_unknown_settings(*kinds: type[CommonSettings]) -> None:
@@ -55,9 +59,17 @@ def refuse_unknown_settings(*kinds: type[CommonSettings]) -> None:
     known = [name for kind in kinds for name in kind.model_fields]
     for name in _read_file():
         if name not in known:
-            close = difflib.get_close_matches(name.lower(), known, n=1)
+            close = difflib.get_close_matches(name.lower().removeprefix(PREFIX.lower()), known, n=1)
             hint = f" Did you mean {close[0]}?" if close else ""
             raise ActionableError(f"{home_dir() / SETTINGS_FILE} has no setting {name!r}.{hint}")
+
+
+def _wrong(place: str, reason: str) -> ActionableError:
+    return ActionableError(f"The setting {place} is wrong: {reason}.")
+
+
+def _in_file(name: str) -> str:
+    return f"{name} in {home_dir() / SETTINGS_FILE}"
 
 
 def _read_file() -> dict[str, Any]:

@@ -20,7 +20,7 @@ class Request:
     method: str
     raw_path: str  # as on the wire, so already encoded once
     raw_query: str
-    headers: Mapping[str, str]  # only the signed ones, with names in lower case
+    headers: Mapping[str, str]  # only the signed ones; names in lower case, bytes as Latin-1
     body: bytes
 
 
@@ -71,11 +71,16 @@ def _canonical(request: Request) -> str:
             request.method,
             quote(request.raw_path or "/", safe="/~", encoding="latin-1"),
             "&".join("=".join(pair) for pair in pairs),
-            "".join(f"{name}:{' '.join(request.headers[name].split())}\n" for name in names),
+            "".join(f"{name}:{_trimmed(request.headers[name])}\n" for name in names),
             ";".join(names),
             hashlib.sha256(request.body).hexdigest(),
         )
     )
+
+
+def _trimmed(value: str) -> str:
+    """As bytes: to `str.split`, some bytes within a UTF-8 character look like spaces."""
+    return b" ".join(value.encode("latin-1").split()).decode("latin-1")
 
 
 def _encode_once(part: str) -> str:

@@ -22,6 +22,8 @@ _BYTE_ORDER_MARKS = (
 def decode_text(raw: bytes) -> str:
     """Decode by the byte-order mark, else as UTF-8, else as Windows-1252; lines end in LF."""
     marked = next((name for mark, name in _BYTE_ORDER_MARKS if raw.startswith(mark)), None)
+    if marked is None and raw[:2].count(0) == 1:  # an ASCII character in unmarked UTF-16
+        marked = "utf-16-le" if raw[0] else "utf-16-be"
     try:
         text = raw.decode(marked or "utf-8")
     except UnicodeDecodeError:
@@ -41,11 +43,19 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(decode_text(raw))
     except tomllib.TOMLDecodeError as error:
         raise ActionableError(f"{path} is not valid TOML: {error}.") from error
+    except (RecursionError, ValueError):
+        raise ActionableError(f"{path} has a value that is too deep or too long.") from None
+
+
+def one_line(text: str, limit: int = 4000) -> str:
+    """Foreign text made safe for a terminal, and for PostgreSQL, which cannot store a NUL."""
+    shown = text if len(text) <= limit else text[:limit] + "..."
+    return "".join(c if c.isprintable() else " " for c in shown)
 
 
 def human_bytes(count: float) -> str:
     for unit in ("bytes", "KiB", "MiB", "GiB"):
-        if abs(count) < 1024:
+        if abs(round(count, 1)) < 1024:
             return f"{round(count, 1):g} {unit}"
         count /= 1024
     return f"{round(count, 1):g} TiB"

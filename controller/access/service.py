@@ -145,6 +145,7 @@ def create_token(plane: Plane, caller: Caller, request: TokenCreate) -> NewToken
     caller.require(role)
     token = "mqp_" + secrets.token_urlsafe(32)
     with plane.database.write() as db:
+        _lock_working_keys(db, caller)
         moment = now(db)
         live = select(func.count()).where(
             BearerToken.access_key_id == caller.access_key_id, BearerToken.expires_at > moment
@@ -174,6 +175,7 @@ def list_tokens(plane: Plane, caller: Caller, page: PageRequest) -> Page[TokenVi
 def revoke_token(plane: Plane, caller: Caller, name_or_id: str) -> TokenView:
     named = (BearerToken.id == name_or_id) | (BearerToken.name == name_or_id)
     with plane.database.write() as db:
+        _lock_working_keys(db, caller)
         rows = db.scalars(_visible_tokens(db, caller).where(named)).all()
         if not rows:
             raise NotFound(f"There is no live token {quoted(name_or_id)}.", "token")

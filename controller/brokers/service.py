@@ -130,13 +130,9 @@ def change_plaintext(
         engine = ENGINES[broker.engine]
         check_ports(request.ports, engine, plaintext=request.plaintext)
         (instance,) = broker.instances
+        _release_replaced_ports(broker, instance, request.ports)
+        db.flush()
         held = instance.port_numbers
-        for listener, number in request.ports.items():
-            if held.get(listener, number) != number:
-                raise Invalid(
-                    f"[{listener}] keeps port [{held[listener]}] for the broker's life.",
-                    f"ports.{listener}",
-                )
         kinds = listener_kinds(engine, plaintext=request.plaintext)
         instance.ports += reserve_ports(
             db,
@@ -150,6 +146,20 @@ def change_plaintext(
             message = f"Asked to turn plain-text listeners {'on' if request.plaintext else 'off'}."
             record(db, broker, "ChangePlaintext", message, caller)
         return views.view(db, plane, broker)
+
+
+def _release_replaced_ports(broker: Broker, instance: Instance, chosen: dict[str, int]) -> None:
+    """A listener that is off may move: its port may be one that another program holds."""
+    in_force = listener_kinds(ENGINES[broker.engine], plaintext=broker.shown.plaintext)
+    for port in list(instance.ports):
+        if chosen.get(port.listener, port.number) == port.number:
+            continue
+        if any(kind.name == port.listener for kind in in_force):
+            raise Invalid(
+                f"[{port.listener}] is in use, so it keeps port [{port.number}].",
+                f"ports.{port.listener}",
+            )
+        instance.ports.remove(port)
 
 
 def describe_shared_resources(

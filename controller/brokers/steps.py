@@ -112,7 +112,11 @@ def _creating(seen: Situation) -> Decision:
     if seen.report and (busy := frozenset(seen.report.busy_ports)):
         # Endpoints are not public before the first RUNNING, so ours may still change.
         movable = busy <= seen.movable_ports and seen.time_in_step <= STEP_DEADLINE
-        return MovePorts(busy) if movable else Fail(seen.report.detail)
+        if movable:
+            return MovePorts(busy)
+        # The user can act only on the ports that they chose.
+        numbers = ", ".join(map(str, sorted(busy - seen.movable_ports or busy)))
+        return Fail(f"another program on node {seen.node_name} holds port {numbers}")
     if cause := _cannot_start(seen):
         return Fail(cause)
     if seen.time_in_step > STEP_DEADLINE:
@@ -139,9 +143,10 @@ def _is(seen: Situation, phase: Phase) -> bool:
 
 def _cannot_start(seen: Situation) -> str | None:
     report = seen.report
-    if report and report.failures >= FAILED_STARTS_BEFORE_GIVING_UP:
-        return report.detail if report.phase is Phase.FAILING else report.last_death
-    return None
+    if report is None or report.failures < FAILED_STARTS_BEFORE_GIVING_UP:
+        return None
+    cause = report.detail if report.phase is Phase.FAILING else report.last_death
+    return cause or f"it failed to start {report.failures} times"
 
 
 def progress(seen: Situation) -> str:

@@ -1,14 +1,24 @@
 """The catalogue of sizes: Amazon's, and those that the operator adds or overrides."""
 
+import difflib
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ByteSize, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    ValidationError,
+)
 
 from contracts.specs import Limits
 from controller.core.schemas import matching
 from plumbing.errors import ActionableError
-from plumbing.text import read_toml
+from plumbing.text import human_bytes, read_toml
 
 _MIB = 1024**2
 _GIB = 1024**3
@@ -17,16 +27,52 @@ _LARGEST = 1024**5
 SizeName = Annotated[str, matching(r"[a-z0-9][a-z0-9.-]{0,49}", "must be like mq.m5.large")]
 
 
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
+def _whole_amount(value: object) -> object:
+    """Pydantic reads an amount as far as it can, and would take "1 GiB 512 MiB" for 1 GiB."""
+    if not isinstance(value, str):
+        return value
+    # Three decimals are refused: "1.024 MiB" has a thousands mark in much of the world.
+    amount = re.fullmatch(r"([0-9]+(?:\.[0-9]{1,2})?)\s*(?:([kmgtp]i?)b?|b)?", value.strip(), re.I)
+    if amount is None:
+        raise ValueError(f'{value!r} must be an amount like "512 MiB" or "1.5 GiB"')
+    return f"{amount[1]} {amount[2] or ''}b"
+
+
+def _amount(least: int) -> AfterValidator:
+    def check(value: int) -> int:
+        if not least <= value <= _LARGEST:
+            raise ValueError(
+                f"is {human_bytes(value)}, but must be from {human_bytes(least)} to "
+                f'{human_bytes(_LARGEST)}; write it with a unit, like "8 GiB"'
+            )
+        return value
+
+    return AfterValidator(check)
+
+
+_Count = Annotated[int, BeforeValidator(_not_a_flag)]
+_Amount = Annotated[ByteSize, BeforeValidator(_whole_amount)]
+# ActiveMQ's journal comes in files of 32 MiB, and a store needs room for two.
+_Storage = Annotated[_Amount, _amount(64 * _MIB)]
+
+
 class Size(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    vcpus: int = Field(ge=1, le=1024)
-    memory: ByteSize = Field(ge=256 * _MIB, le=_LARGEST)
-    connections: int = Field(2000, ge=1, le=1_000_000)
-    # ActiveMQ's journal comes in files of 32 MiB, and a store needs room for two.
-    storage: ByteSize = Field(ByteSize(200 * _GIB), ge=64 * _MIB, le=_LARGEST)
-    temp_storage: ByteSize = Field(ByteSize(50 * _GIB), ge=64 * _MIB, le=_LARGEST)
-    hourly_price: float = Field(0, ge=0, allow_inf_nan=False)
+    vcpus: _Count = Field(ge=1, le=1024)
+    memory: Annotated[_Amount, _amount(256 * _MIB)]
+    connections: _Count = Field(2000, ge=1, le=1_000_000)
+    storage: _Storage = ByteSize(200 * _GIB)
+    temp_storage: _Storage = ByteSize(50 * _GIB)
+    hourly_price: Annotated[float, BeforeValidator(_not_a_flag)] = Field(
+        0, ge=0, allow_inf_nan=False
+    )
     storage_types: tuple[Literal["efs", "ebs"], ...] = Field(("efs", "ebs"), min_length=1)
 
     @property
@@ -63,5 +109,8 @@ def _read(path: Path) -> dict[str, Size]:
         place = ".".join(map(str, problem["loc"]))
         reason = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
-            reason = 'no such key (a name with dots needs quotes: [sizes."mq.my.size"])'
+            known = [*Size.model_fields, *_SizesFile.model_fields]
+            close = difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, n=1)
+            quoting = 'a name with dots needs quotes: [sizes."mq.my.size"]'
+            reason = f"no such key ({f'did you mean {close[0]}?' if close else quoting})"
         raise ActionableError(f"{path}: {place}: {reason}.") from None

@@ -11,7 +11,7 @@ from controller.core.schemas import Invalid, PageRequest, quoted
 
 Row = TypeVar("Row")
 
-_LARGEST_KEY = 2**31 - 1
+_LARGEST_KEY = 2**63 - 1
 
 
 def page_of_rows(

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from controller.core.schemas import Caller
 from controller.events.models import Event
 from controller.sql.database import now
+from plumbing.text import one_line
 
 RETENTION = timedelta(days=90)
 
@@ -31,8 +32,7 @@ def record(
             at=now(db),
             actor=caller.actor if caller else "mqplane",
             action=action,
-            # A broker's log can hold anything, and PostgreSQL cannot store a NUL.
-            message="".join(c if c.isprintable() else " " for c in message),
+            message=one_line(message),
         )
     )
 

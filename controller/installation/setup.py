@@ -4,46 +4,58 @@ import uuid
 
 from sqlalchemy import select
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.orm import Session
 
 from controller.access.credentials import add_account
+from controller.core.schemas import Unavailable
 from controller.core.service import Plane, open_plane
 from controller.core.vault import Vault
 from controller.installation.certificates import create_authority
 from controller.installation.models import CA_KEY_PURPOSE, Installation
 from controller.settings import PlaneSettings
 from controller.sql.database import Database, now
-from controller.sql.migrate import migrate
+from controller.sql.migrate import exclude_other_starts, migrate
 from plumbing.errors import ActionableError
 from plumbing.files import make_directory
 
 
 def set_up(settings: PlaneSettings) -> Plane:
-    make_directory(settings.state_dir, 0o700)
     database = Database(settings.sql_url)
     try:
+        make_directory(settings.state_dir, 0o700)
         migrate(database)
+        with database.write() as db:
+            exclude_other_starts(db.connection())
+            installation = db.scalar(select(Installation)) or _install(db, settings)
     except DBAPIError as error:
         raise ActionableError(f"Cannot open the plane's database: {error.orig}.") from error
-    with database.write() as db:
-        installation = db.scalar(select(Installation))
-        if installation is None:
-            if not settings.master_key_path.exists():
-                Vault.create(settings.master_key_path)
-            installation_id = str(uuid.uuid4())
-            certificate, key = create_authority(installation_id, now(db))
-            installation = Installation(
-                id=installation_id,
-                region=settings.region,
-                owner_account_id=add_account(db, "default", settings.account_id).id,
-                ca_certificate=certificate,
-                ca_key_sealed=Vault.load(settings.master_key_path).seal(key, CA_KEY_PURPOSE),
-                created_at=now(db),
-            )
-            db.add(installation)
-    database.engine.dispose()
+    except Unavailable as error:
+        raise ActionableError(error.message) from error
+    except OSError as error:
+        place = error.filename or settings.state_dir
+        raise ActionableError(f"Cannot write {place}: {error.strerror}.") from error
+    finally:
+        database.engine.dispose()
     _refuse_change(settings, "region", installation.region)
     _refuse_change(settings, "account_id", installation.owner_account_id)
     return open_plane(settings, wake_controller=lambda: None)
+
+
+def _install(db: Session, settings: PlaneSettings) -> Installation:
+    if not settings.master_key_path.exists():
+        Vault.create(settings.master_key_path)
+    installation_id = str(uuid.uuid4())
+    certificate, key = create_authority(installation_id, now(db))
+    installation = Installation(
+        id=installation_id,
+        region=settings.region,
+        owner_account_id=add_account(db, "default", settings.account_id).id,
+        ca_certificate=certificate,
+        ca_key_sealed=Vault.load(settings.master_key_path).seal(key, CA_KEY_PURPOSE),
+        created_at=now(db),
+    )
+    db.add(installation)
+    return installation
 
 
 def _refuse_change(settings: PlaneSettings, name: str, fixed: str) -> None:

@@ -10,11 +10,14 @@ from contracts.reports import InstanceReport, NodeReport, Phase
 from contracts.routing import report_purpose
 from controller.brokers.models import Broker, Instance, Observation
 from controller.brokers.steps import Step
+from controller.core.schemas import Invalid
 from controller.core.service import Plane
 from controller.events.history import record
 from controller.nodes.models import Node
+from controller.nodes.plausibility import LARGEST_COUNT, check_facts, storable
 from controller.sql.database import now
 from plumbing.sealing import BrokenSeal, unseal
+from plumbing.text import one_line
 
 log = logging.getLogger(__name__)
 
@@ -25,17 +28,18 @@ _DEATHS_IN_A_ROW_RECORDED = 5
 def receive_report(plane: Plane, node_id: str, sealed: str) -> bool:
     """Returns whether any broker has become due."""
     with plane.database.write() as db:
-        node = db.get(Node, node_id, with_for_update={"key_share": True})
+        node = db.get(Node, one_line(node_id), with_for_update={"key_share": True})
         if node is None:
             log.warning("Dropped a report from the unknown node %r.", node_id[:64])
             return False
         try:
             text = unseal([node.open_key(plane.vault)], sealed, report_purpose(node.id))
             report = NodeReport.model_validate_json(text)
-        except (BrokenSeal, ValidationError) as error:
+            check_facts(report.facts)
+        except (BrokenSeal, Invalid, ValidationError) as error:
             log.warning("Dropped a report from %s: %s", node.name, error)
             return False
-        if report.sequence <= node.report_sequence:
+        if not node.report_sequence < report.sequence <= LARGEST_COUNT:
             return False
         was_silent = node.silence(now(db)) is not None
         node.report_sequence = report.sequence
@@ -46,7 +50,7 @@ def receive_report(plane: Plane, node_id: str, sealed: str) -> bool:
 
 def _observe(db: Session, node: Node, report: NodeReport, was_silent: bool) -> bool:
     # Only the node's own instances are looked up, so it can speak for no other.
-    reported = {item.instance_id: item for item in report.instances}
+    reported = {item.instance_id: storable(item) for item in report.instances}
     instances = db.scalars(select(Instance).where(Instance.node_id == node.id)).all()
     moved = {
         instance.broker_id

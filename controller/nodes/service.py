@@ -12,6 +12,7 @@ from controller.core.paging import page_of_rows
 from controller.core.schemas import Caller, NotAllowed, Page, PageRequest, Role
 from controller.core.service import Plane
 from controller.nodes.models import JoinToken, Node
+from controller.nodes.plausibility import check_facts
 from controller.nodes.schemas import NodeView
 from controller.sql.database import now
 from plumbing.sealing import Key
@@ -37,6 +38,7 @@ def issue_join_token(plane: Plane, node_name: str) -> str:
 
 def join(plane: Plane, request: JoinRequest) -> JoinReply:
     """A node that joins again under its name keeps its id and brokers, and gets a new key."""
+    check_facts(request.facts)
     key = Key.generate()
     with plane.database.write() as db:
         unused = delete(JoinToken).where(

@@ -23,6 +23,13 @@ def alembic_config(connection: Connection | None = None) -> Config:
     return config
 
 
+def exclude_other_starts(connection: Connection) -> None:
+    """Until this writing transaction ends. On SQLite, it is the only writer already."""
+    if connection.dialect.name != "sqlite":
+        connection.exec_driver_sql("SET LOCAL lock_timeout = 0")  # a migration may be long
+        connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+
+
 def migrate(database: Database, target: str = "head") -> None:
     """All in one transaction, so a failure leaves the old schema and a rival finds it done."""
     scripts = ScriptDirectory.from_config(alembic_config())
@@ -33,8 +40,7 @@ def migrate(database: Database, target: str = "head") -> None:
             connection.connection.cursor().execute("PRAGMA foreign_keys=OFF")
         try:
             with connection.begin():
-                if not sqlite:
-                    connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+                exclude_other_starts(connection)
                 current = MigrationContext.configure(connection).get_current_revision()
                 if current == scripts.get_current_head():
                     return
