@@ -32,8 +32,13 @@ class Driver(Protocol):
     def writable_directories(self) -> tuple[str, ...]:
         """Relative to the workspace. None lies inside another, so the broker cannot swap one."""
 
-    def prepare(self, build: str, cache: Path, progress: ProgressSink) -> None:
-        """Fetch and build all that `build` needs. Idempotent, and safe across processes."""
+    def prepare(
+        self, build: str, cache: Path, progress: ProgressSink, *, repair: bool = False
+    ) -> None:
+        """Fetch and build all that `build` needs. Idempotent, and safe across processes.
+
+        With `repair`, files that are already there are checked, and replaced if damaged.
+        """
 
     def is_prepared(self, build: str, cache: Path) -> bool: ...
 

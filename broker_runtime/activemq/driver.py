@@ -35,11 +35,13 @@ class ActiveMqDriver:
         LOG_DIRECTORY,
     )
 
-    def prepare(self, build: str, cache: Path, progress: ProgressSink) -> None:
-        if self.is_prepared(build, cache):
+    def prepare(
+        self, build: str, cache: Path, progress: ProgressSink, *, repair: bool = False
+    ) -> None:
+        if not repair and self.is_prepared(build, cache):
             return
         ensure_program(JAVA, cache, progress)
-        packages.ensure_jars(build, cache, progress)
+        packages.ensure_jars(build, cache, progress, repair=repair)
         with changing(cache, f"launcher-{build}", progress):
             toolchain = Toolchain.find(build, cache)
             if toolchain is None:
