@@ -3,10 +3,9 @@
 from typing import Any
 
 from fastapi import FastAPI
-from fastapi_swagger import patch_fastapi
-from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp
 
+from api import docs
 from api.amazon import brokers, catalogue, configurations, sts, tags, users
 from api.errors import install_handlers
 from api.gate import PUBLIC_ROUTES, Gate
@@ -62,8 +61,7 @@ def build_routes() -> FastAPI:
         app.include_router(module.route.router)
     for router in (sts.router, native_brokers.router, access.router, installation.router):
         app.include_router(router)
-    app.add_route("/", lambda _: RedirectResponse("docs"), include_in_schema=False)
-    patch_fastapi(app, swagger_ui_parameters={"validatorUrl": None, "docExpansion": "list"})
+    app.include_router(docs.router)
     install_handlers(app)
     return app
 

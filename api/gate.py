@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.authentication import authenticate
+from api.docs import ASSET_TYPES
 from api.errors import Failure, as_failure, bad_request, respond
 from api.rate_limit import RateLimiter
 from api.settings import ApiSettings
@@ -30,9 +31,7 @@ PUBLIC_ROUTES = {
     ("GET", "/"),
     ("GET", "/docs"),
     ("GET", "/openapi.json"),
-    ("GET", "/swagger/favicon-32x32.png"),
-    ("GET", "/swagger/swagger-ui-bundle.js"),
-    ("GET", "/swagger/swagger-ui.css"),
+    *(("GET", f"/{asset}") for asset in ASSET_TYPES),
     ("GET", "/api/v1/health"),
     ("GET", "/api/v1/ca.pem"),
     ("GET", "/api/v1/truststore.p12"),

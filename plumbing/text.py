@@ -8,6 +8,8 @@ from typing import Any
 from plumbing.errors import ActionableError
 
 MAX_TOML_BYTES = 1024 * 1024
+# Web pages and word processors put these where TOML needs plain quotes and spaces.
+_PASTED_SIGNS = "\u00a0\u201c\u201d"
 
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _BYTE_ORDER_MARKS = (
@@ -39,10 +41,14 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise ActionableError(f"Cannot read {path}: {error.strerror}.") from error
     if len(raw) > MAX_TOML_BYTES:
         raise ActionableError(f"{path} is larger than {human_bytes(MAX_TOML_BYTES)}.")
+    text = decode_text(raw)
     try:
-        return tomllib.loads(decode_text(raw))
+        # Without a last newline, an error on the last line would not be given its number.
+        return tomllib.loads(text + "\n")
     except tomllib.TOMLDecodeError as error:
-        raise ActionableError(f"{path} is not valid TOML: {error}.") from error
+        pasted = any(sign in text for sign in _PASTED_SIGNS)
+        hint = " It has curly quotes or no-break spaces; type plain ones." if pasted else ""
+        raise ActionableError(f"{path} is not valid TOML: {error}.{hint}") from error
     except (RecursionError, ValueError):
         raise ActionableError(f"{path} has a value that is too deep or too long.") from None
 

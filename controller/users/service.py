@@ -83,7 +83,11 @@ def update_user(
 
 def delete_user(plane: Plane, caller: Caller, broker_id: str, username: str) -> None:
     with plane.database.write() as db:
-        broker = lock_for_change(db, caller, broker_id)
+        try:
+            broker = lock_for_change(db, caller, broker_id)
+        except Conflict as busy:
+            # Amazon's DeleteUser has no ConflictException, so SDKs would not recognise one.
+            raise Invalid(busy.message, busy.field) from None
         user = _find_user(db, broker, username)
         if user.wanted is None:
             return
