@@ -1,0 +1,52 @@
+"""One served API for each database, emptied before every test."""
+
+from contextlib import ExitStack
+from functools import cache
+
+import pytest
+
+from tests.support.databases import DIALECTS
+from tests.support.served_api import served_api
+
+
+@pytest.fixture(scope="session")
+def server_on(tmp_path_factory):
+    with ExitStack() as stack:
+        yield cache(
+            lambda dialect: stack.enter_context(served_api(tmp_path_factory.mktemp("api"), dialect))
+        )
+
+
+@pytest.fixture
+def dialect():
+    return "sqlite"
+
+
+def pytest_generate_tests(metafunc):
+    if "on_both_databases" in metafunc.fixturenames:
+        metafunc.parametrize("dialect", DIALECTS)
+
+
+@pytest.fixture
+def on_both_databases(dialect):
+    """Asking for this runs a test on PostgreSQL too."""
+
+
+@pytest.fixture
+def api(server_on, dialect):
+    served = server_on(dialect)
+    served.empty()
+    return served
+
+
+@pytest.fixture
+def node(api):
+    return api.join()
+
+
+@pytest.fixture
+def broker(api, node):
+    """The id of a RUNNING broker named `orders`, with the user `app`."""
+    broker_id = api.create()
+    node.converge()
+    return broker_id

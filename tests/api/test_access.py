@@ -1,0 +1,199 @@
+"""Accounts, keys, roles and tokens, and who may call each route."""
+
+import logging
+from datetime import UTC, datetime
+
+import pytest
+from sqlalchemy import update
+
+from api.app import build_routes
+from controller.access.credentials import replace_owner_key
+from controller.access.models import BearerToken
+from controller.nodes.service import issue_join_token
+from tests.support.installations import PASSWORD
+from tests.support.served_api import Signer, native_request
+
+ROUTES = {
+    operation["operationId"]: (method.upper(), path, operation)
+    for path, methods in build_routes().openapi()["paths"].items()
+    for method, operation in methods.items()
+}
+PUBLIC = {"get_health", "get_ca_certificate", "get_trust_store", "join_node"}
+ALWAYS_REFUSED = {"UpdateBroker", "Promote", "CreateConfiguration", "UpdateConfiguration"}
+# A viewer may ask who it is, and make or revoke tokens of its own.
+OPEN_TO_VIEWERS = {"GetCallerIdentity", "create_token", "revoke_token"}
+BODIES = {
+    "CreateBroker": {
+        "brokerName": "new",
+        "deploymentMode": "SINGLE_INSTANCE",
+        "engineType": "ACTIVEMQ",
+        "hostInstanceType": "mq.t3.micro",
+        "publiclyAccessible": False,
+        "users": [{"username": "app", "password": PASSWORD}],
+    },
+    "CreateUser": {"password": PASSWORD},
+    "CreateTags": {"tags": {"a": "b"}},
+    "create_broker": native_request("new"),
+    "change_plaintext": {"plaintext": True},
+    "create_account": {"name": "new"},
+    "create_key": {"name": "new"},
+}
+
+
+@pytest.fixture
+def walk(api, broker):
+    """Calls routes on the owner's resources, and checks that nothing changed."""
+    described = api.describe(broker)
+    names = {
+        "broker": broker,
+        "broker_id": broker,
+        "configuration_id": described["Configurations"]["Current"]["Id"],
+        "key": api.call("POST", "/keys", {"name": "spare"})["id"],
+        "resource_arn": described["BrokerArn"],
+        "revision": 1,
+        "token": api.call("POST", "/tokens", {"name": "spare"})["id"],
+        "username": "app",
+    }
+
+    def call_each(operations, key):
+        before = api.rows()
+        replies = {}
+        for name in operations:
+            method, path, _ = ROUTES[name]
+            auth = key and Signer(key["id"], key["secret"])
+            url = path.format(**names) + "?tagKeys=a"
+            replies[name] = api.http.request(method, url, json=BODIES.get(name, {}), auth=auth)
+        assert api.rows() == before
+        return replies
+
+    return call_each
+
+
+def statuses(replies):
+    return {name: reply.status_code for name, reply in replies.items()}
+
+
+def bearing(api, token, method="GET", path="/identity", body=None):
+    headers = {"Authorization": f"Bearer {token['token']}"}
+    return api.http.request(method, f"/api/v1{path}", json=body, headers=headers, auth=None)
+
+
+def test_every_route_refuses_a_stranger(walk):
+    assert {name for name, route in ROUTES.items() if route[2].get("security") == []} == PUBLIC
+    closed = ROUTES.keys() - PUBLIC
+    replies = walk(closed, None)
+    assert statuses(replies) == {n: 401 if "/api/" in ROUTES[n][1] else 403 for n in closed}
+    assert {reply.headers.get("x-amzn-ErrorType") for reply in replies.values()} == {
+        "MissingAuthenticationTokenException",
+        None,
+    }
+
+
+def test_a_viewer_reads_and_never_writes(api, walk):
+    viewer = api.call("POST", "/keys", {"name": "viewer", "role": "viewer"})
+    expected = {
+        name: 400 if name in ALWAYS_REFUSED else 200 if method == "GET" else 403
+        for name, (method, _, _) in ROUTES.items()
+        if name not in OPEN_TO_VIEWERS | PUBLIC
+    } | {"list_keys": 403, "list_accounts": 403, "revoke_token": 404}
+    assert statuses(walk(expected, viewer)) == expected
+
+
+def test_an_operator_manages_no_access(api, walk):
+    operator = api.call("POST", "/keys", {"name": "operator"})
+    guarded = ["create_key", "revoke_key", "list_keys", "create_account", "list_accounts"]
+    assert statuses(walk(guarded, operator)) == dict.fromkeys(guarded, 403)
+    assert api.call("POST", "/brokers", native_request("new"), key=operator)["name"] == "new"
+
+
+def test_another_account_finds_nothing_of_ours(api, broker, walk, on_both_databases):
+    other = api.call("POST", "/accounts", {"name": "other"})["key"]
+    expected = {
+        name: 400 if name in ALWAYS_REFUSED else 404 if "{" in path else 200
+        for name, (method, path, _) in ROUTES.items()
+        if "{" in path or method == "GET"
+    } | {"list_accounts": 403, "list_nodes": 403, "create_account": 403}
+    replies = walk(expected, other)
+    assert statuses(replies) == expected
+    listings = "".join(reply.text for reply in replies.values() if reply.is_success)
+    assert not [
+        ours for ours in (broker, "orders", "spare", api.key.account_id) if ours in listings
+    ]
+    assert api.call("POST", "/brokers", native_request("orders"), key=other)["id"] != broker
+
+
+def test_accounts(api, on_both_databases):
+    made = api.call("POST", "/accounts", {"name": "other"})
+    api.call("POST", "/accounts", {"name": "other"}, status=409)
+    assert [a["name"] for a in api.call("GET", "/accounts")["items"]] == ["default", "other"]
+    identity = api.call("GET", "/identity", key=made["key"])
+    assert (identity["account_id"], identity["role"]) == (made["id"], "admin")
+    assert not identity["owns_installation"]
+
+
+def test_keys(api, on_both_databases):
+    api.call("DELETE", "/keys/local", status=409)
+    second = api.call("POST", "/keys", {"name": "second", "role": "admin"})
+    api.call("POST", "/keys", {"name": "second"}, status=409)
+    assert replace_owner_key(api.plane, api.key.id) is None
+    api.call("DELETE", f"/keys/{api.key.id}", key=second)
+    listed = api.call("GET", "/keys", key=second)["items"]
+    assert {key["name"]: bool(key["revoked_at"]) for key in listed} == {
+        "local": True,
+        "second": False,
+    }
+    api.call("GET", "/identity", status=401)
+    replacement = replace_owner_key(api.plane, api.key.id).model_dump()
+    assert api.call("GET", "/identity", key=replacement)["owns_installation"]
+
+
+def test_a_token_has_no_more_than_its_key(api, on_both_databases):
+    key = api.call("POST", "/keys", {"name": "ci"})
+    api.call("POST", "/tokens", {"name": "t", "role": "admin"}, key=key, status=403)
+    strong = api.call("POST", "/tokens", {"name": "strong"}, key=key)
+    weak = api.call("POST", "/tokens", {"name": "weak", "role": "viewer"}, key=key)
+    assert bearing(api, strong).json()["role"] == "operator"
+    assert bearing(api, weak, "POST", "/brokers", native_request()).status_code == 403
+    assert bearing(api, weak, "DELETE", "/tokens/strong").status_code == 403
+    assert bearing(api, strong, "POST", "/tokens", {"name": "child"}).status_code == 403
+
+
+@pytest.mark.parametrize("end", ["/tokens/curl", "/keys/ci", "expiry"])
+def test_a_token_ends(api, end, on_both_databases):
+    key = api.call("POST", "/keys", {"name": "ci"})
+    token = api.call("POST", "/tokens", {"name": "curl"}, key=key)
+    assert bearing(api, token).status_code == 200
+    if end == "expiry":
+        with api.plane.database.write() as db:
+            db.execute(update(BearerToken).values(expires_at=datetime.now(UTC)))
+    else:
+        api.call("DELETE", end)
+    reply = bearing(api, token)
+    assert (reply.status_code, reply.headers["WWW-Authenticate"]) == (401, "Bearer")
+    assert api.call("GET", "/tokens")["items"] == []
+
+
+def test_secrets_are_in_no_file_log_or_reply(api, node, walk, caplog):
+    caplog.set_level(logging.DEBUG)
+    for client_side in ("botocore", "httpcore", "httpx", "urllib3"):
+        caplog.set_level(logging.WARNING, client_side)
+    caplog.handler.setLevel(logging.DEBUG)
+    broker = api.create("second")
+    node.converge()
+    workload = node.specs[broker].workload
+    secrets = [
+        PASSWORD,
+        api.key.secret,
+        api.call("POST", "/keys", {"name": "ci"})["secret"],
+        api.call("POST", "/tokens", {"name": "curl"})["token"],
+        issue_join_token(api.plane, "node-2"),
+        node.key.to_text(),
+        workload.management_secret,
+        workload.logins[0].password_hash,
+        "PRIVATE KEY",
+    ]
+    replies = walk([name for name in ROUTES if ROUTES[name][0] == "GET"], api.key.model_dump())
+    places = [file.read_bytes() for file in api.home.glob("plane.db*")]
+    assert any(b"second-configuration" in place for place in places)
+    places += [caplog.text.encode(), *(reply.content for reply in replies.values())]
+    assert [secret for secret in secrets if any(secret.encode() in p for p in places)] == []

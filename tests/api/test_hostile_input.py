@@ -1,0 +1,188 @@
+"""Odd values in every field, path and query: a clear refusal or literal text, never a 500."""
+
+import base64
+import itertools
+import json
+import re
+from urllib.parse import quote
+
+import pytest
+
+from api.app import build_routes
+from controller.nodes.service import issue_join_token
+from tests.support.installations import PASSWORD
+from tests.support.played_node import node_facts
+
+pytestmark = pytest.mark.usefixtures("on_both_databases")
+
+PATHS = build_routes().openapi()["paths"]
+TEXTS = ["#{6*7} ${x} \"'<& ../../", "a\nb", "a\0b", "a\ud800b", "", "ü" * 3000]
+VALUES = [*TEXTS, None, True, -1, 10**30, float("inf"), [[]], {"a\0\ud800": {}}]
+USER = {"password": PASSWORD, "groups": ["group"], "consoleAccess": True, "replicationUser": False}
+BODIES = {
+    "POST /v1/brokers": {
+        "authenticationStrategy": "simple",
+        "autoMinorVersionUpgrade": True,
+        "brokerName": "fresh",
+        "configuration": {"id": "{configuration_id}", "revision": 1},
+        "creatorRequestId": "fresh",
+        "dataReplicationMode": "NONE",
+        "dataReplicationPrimaryBrokerArn": None,
+        "deploymentMode": "SINGLE_INSTANCE",
+        "encryptionOptions": {"kmsKeyId": "key", "useAwsOwnedKey": False},
+        "engineType": "ACTIVEMQ",
+        "engineVersion": "6.3",
+        "hostInstanceType": "mq.t3.micro",
+        "ldapServerMetadata": None,
+        "logs": {"audit": True, "general": True},
+        "maintenanceWindowStartTime": {
+            "dayOfWeek": "MONDAY",
+            "timeOfDay": "03:00",
+            "timeZone": "UTC",
+        },
+        "publiclyAccessible": False,
+        "securityGroups": ["sg"],
+        "storageSize": None,
+        "storageType": "efs",
+        "subnetIds": ["subnet"],
+        "tags": {"key": "value"},
+        "users": [{"username": "app", **USER}],
+    },
+    "POST /v1/brokers/{broker_id}/users/fresh": USER,
+    "PUT /v1/brokers/{broker_id}/users/app": USER,
+    "POST /v1/tags/{resource_arn}": {"tags": {"key": "value"}},
+    "POST /api/v1/brokers": {
+        "name": "fresh",
+        "size": "mq.t3.micro",
+        "engine_version": "6.3",
+        "host_name": "mq.example.test",
+        "plaintext": True,
+        "ports": {"stomp": "{port}"},
+        "request_id": "fresh",
+        "tags": {"key": "value"},
+        "users": [{"username": "app", "password": PASSWORD, "groups": ["group"]}],
+    },
+    "PUT /api/v1/brokers/orders/plaintext": {"plaintext": True, "ports": {"stomp-plain": 5000}},
+    "POST /api/v1/brokers/orders/credentials": {"username": "app"},
+    "POST /api/v1/accounts": {"name": "fresh"},
+    "POST /api/v1/keys": {"name": "fresh", "role": "viewer"},
+    "POST /api/v1/tokens": {"name": "fresh", "role": "viewer", "lifetime_seconds": 60},
+    "POST /api/v1/nodes/join": {"token": "{token}", "facts": node_facts().model_dump(mode="json")},
+}
+
+
+@pytest.fixture
+def names(api, node, broker):
+    node.facts = node_facts(memory_overcommit=100)
+    node.report()
+    described = api.describe(broker)
+    return {
+        "broker": "orders",
+        "broker_id": broker,
+        "configuration_id": described["Configurations"]["Current"]["Id"],
+        "resource_arn": described["BrokerArn"],
+        "revision": "1",
+        "username": "app",
+    }
+
+
+@pytest.fixture
+def stride(dialect):
+    """PostgreSQL is the stricter and gets every case. A third keeps the quick run quick."""
+    return 3 if dialect == "sqlite" else 1
+
+
+def variations(value):
+    """`value` with one part, a key included, swapped for each odd value in turn."""
+    yield from VALUES
+    if isinstance(value, list):
+        yield from ([changed] for changed in variations(value[0]))
+    elif isinstance(value, dict):
+        yield from (value | {text: next(iter(value.values()))} for text in TEXTS)
+        for key, item in value.items():
+            yield from (value | {key: changed} for changed in variations(item))
+
+
+def check(reply, sent):
+    assert reply.status_code < 500, ascii(sent)[:2000]
+    assert PASSWORD not in reply.text or reply.url.path.endswith("/credentials")
+    if reply.is_error:
+        error = reply.json()
+        message = error.get("message") or error["detail"]
+        assert message.isprintable()
+        assert len(message) < 1000
+
+
+@pytest.mark.parametrize("route", BODIES)
+def test_every_field(api, node, names, stride, route):
+    method, path = route.split()
+    serial = itertools.count(20000)
+
+    def send(body):
+        number = str(next(serial))
+        text = json.dumps(body).replace("fresh", f"n{number}").replace('"{port}"', number)
+        text = text.replace("{configuration_id}", names["configuration_id"])
+        if "{token}" in text:
+            text = text.replace("{token}", issue_join_token(api.plane, f"n{number}"))
+        url = path.format(**names).replace("fresh", f"n{number}")
+        return api.http.request(method, url, content=text)
+
+    assert send(BODIES[route]).is_success
+    for body in list(variations(BODIES[route]))[::stride]:
+        check(send(body), body)
+    # What was let in must also be fit to place, build and show.
+    api.create("last")
+    node.converge()
+    for listing in ("brokers", "events", "nodes", "keys", "tokens", "accounts", "status"):
+        api.call("GET", f"/{listing}")
+
+
+def test_no_route_with_a_body_is_left_out():
+    def shape(route):
+        return re.sub(r"\{\w+\}|\b(orders|app|fresh)\b", "*", route)
+
+    with_body = {
+        shape(f"{method.upper()} {path}")
+        for path, methods in PATHS.items()
+        for method, operation in methods.items()
+        if "requestBody" in operation and path != "/"
+    }
+    assert with_body == set(map(shape, BODIES))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [b"", b"{", b"\xff\xfe\xfd", b"[" * 100_000, b'{"a":' * 900 + b"1" + b"}" * 900, b"9" * 5000],
+    ids=["empty", "cut short", "not text", "very deep", "deep", "a long number"],
+)
+def test_bodies_that_are_no_request(api, body):
+    for path in ("/v1/brokers", "/api/v1/brokers", "/api/v1/nodes/join", "/"):
+        assert api.http.post(path, content=body).status_code == 400
+
+
+def test_every_path_and_query(api, names):
+    tokens = [f"after:{last}" for last in (10**30, 2**63 - 1, -1, "a\0", "é")]
+    odd = [quote(text, safe="", errors="surrogatepass") for text in TEXTS if text]
+    odd += ["9" * 30, "9" * 5000, "%", "%ff", "%2e%2e"]
+    odd_tokens = [base64.urlsafe_b64encode(token.encode()).decode() for token in tokens]
+    before = api.rows()
+    for path, methods in PATHS.items():
+        for method, operation in methods.items():
+            for parameter in operation.get("parameters", ()):
+                name = parameter["name"]
+                for value in odd + (odd_tokens if name.startswith("next") else []):
+                    if parameter["in"] == "path":
+                        url = path.format(**names | {name: value})
+                    else:
+                        url = f"{path.format(**names)}?{name}={value}"
+                    if method == "post" and url.endswith(f"/users/{'9' * 30}"):
+                        continue  # a good name
+                    body = {"plaintext": True} if path.endswith("plaintext") else USER
+                    check(api.http.request(method, url, json=body), url)
+    assert api.rows() == before
+
+
+def test_an_encoded_slash_picks_no_other_route(api, broker):
+    assert api.http.post(f"/v1/brokers/{broker}%2Freboot").status_code == 405
+    assert api.http.delete(f"/v1/brokers/{broker}/").status_code == 404
+    assert api.describe(broker)["BrokerState"] == "RUNNING"
