@@ -1,0 +1,1 @@
+"""mqplane beside its peers. `scripts/bench` runs them."""

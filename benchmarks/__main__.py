@@ -1,0 +1,38 @@
+import argparse
+import json
+import platform
+import sys
+from collections.abc import Callable
+
+import psutil
+
+from benchmarks import provision
+from benchmarks.figures import Figure
+from plumbing.errors import ActionableError
+
+BENCHMARKS: dict[str, Callable[[int], list[Figure]]] = {"provision": provision.run}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("scripts/bench", description="mqplane and its peer, in turns.")
+    parser.add_argument("name", choices=BENCHMARKS)
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--rounds", type=int, default=9, choices=range(1, 101), metavar="N")
+    arguments = parser.parse_args()
+    try:
+        figures = BENCHMARKS[arguments.name](arguments.rounds)
+    except ActionableError as error:
+        sys.exit(str(error))
+    machine = (
+        f"{psutil.cpu_count()} cores, {psutil.virtual_memory().total / 1024**3:.0f} GiB, "
+        f"{platform.system()} {platform.machine()}"
+    )
+    if arguments.json:
+        result = [figure.as_json() for figure in figures]
+        print(json.dumps({"benchmark": arguments.name, "machine": machine, "figures": result}))
+    else:
+        print(f"{arguments.name}: {arguments.rounds} rounds on {machine}; median (least to most)")
+        print("\n".join(map(str, figures)))
+
+
+main()

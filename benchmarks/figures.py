@@ -1,0 +1,55 @@
+"""A measurement, its peer's, and how they stand against a target."""
+
+from dataclasses import dataclass, field
+from statistics import median
+from typing import Any
+
+
+@dataclass
+class Figure:
+    name: str
+    unit: str
+    target: float  # the highest ratio to the peer; with no peer, the highest value
+    peer_name: str | None = None
+    ours: list[float] = field(default_factory=list)
+    peer: list[float] = field(default_factory=list)
+
+    @property
+    def result(self) -> float:
+        return median(self.ours) / median(self.peer) if self.peer_name else median(self.ours)
+
+    @property
+    def round_ratios(self) -> list[float]:
+        return [ours / peer for ours, peer in zip(self.ours, self.peer, strict=True)]
+
+    def as_json(self) -> dict[str, Any]:
+        figure: dict[str, Any] = {
+            "name": self.name,
+            "unit": self.unit,
+            "mqplane": _summary(self.ours),
+        }
+        if self.peer_name:
+            figure |= {
+                "peer_name": self.peer_name,
+                "peer": _summary(self.peer),
+                "ratio": self.result,
+                "round_ratios": _summary(self.round_ratios),
+            }
+        return figure | {"target": self.target, "met": self.result <= self.target}
+
+    def __str__(self) -> str:
+        lines = [self.name, f"  mqplane: {_spread(self.ours)} {self.unit}"]
+        if self.peer_name:
+            ratios = self.round_ratios
+            lines.append(f"  {self.peer_name}: {_spread(self.peer)} {self.unit}")
+            lines.append(f"  ratio: {self.result:.2f} ({min(ratios):.2f} to {max(ratios):.2f})")
+        verdict = "met" if self.result <= self.target else "MISSED"
+        return "\n".join([*lines, f"  target: at most {self.target:g}, {verdict}"])
+
+
+def _summary(values: list[float]) -> dict[str, Any]:
+    return {"median": median(values), "min": min(values), "max": max(values), "values": values}
+
+
+def _spread(values: list[float]) -> str:
+    return f"{median(values):.3g} ({min(values):.3g} to {max(values):.3g})"

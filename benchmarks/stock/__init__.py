@@ -1,0 +1,100 @@
+"""Stock ActiveMQ: mqplane's jars and JDK, with upstream's default settings and JVM flags."""
+
+import shutil
+import socket
+import ssl
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from string import Template
+
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import pkcs12
+
+from benchmarks.first_message import PASSWORD, USER
+from broker_runtime.activemq.packages import ensure_jars
+from controller.installation import certificates
+from engine_rules.registry import DEFAULT_ENGINE
+from plumbing.locations import cache_dir
+from plumbing.programs import JAVA, ensure_program
+
+_HERE = Path(__file__).parent
+_JVM_FLAGS = (  # those of upstream's bin/setenv
+    "-Xms64M",
+    "-Xmx2G",
+    "-XX:+ExitOnOutOfMemoryError",
+    "-Djava.security.auth.login.config=login.config",
+    "-Dcom.sun.management.jmxremote",
+    "-Djava.awt.headless=true",
+)
+_CONNECTOR_OPTIONS = "maximumConnections=1000&amp;wireFormat.maxFrameSize=10485760"
+
+
+class Stock:
+    def __init__(self, directory: Path) -> None:
+        """Does all that can be done before a start, so that none of it is timed."""
+        self._directory = directory
+        java = ensure_program(JAVA, cache_dir(), lambda _: None)
+        jars = ensure_jars(DEFAULT_ENGINE.builds[0].version, cache_dir(), lambda _: None)
+        class_path = ":".join(map(str, [directory, *jars]))
+        self._command = [str(java), *_JVM_FLAGS, "-cp", class_path, "Stock"]
+
+        directory.mkdir()
+        for name in ("login.config", "log4j2.properties"):
+            shutil.copy(_HERE / name, directory)
+        (directory / "users.properties").write_text(f"{USER}={PASSWORD}\n")
+        (directory / "groups.properties").write_text(f"users={USER}\n")
+        ports = _free_ports([protocol.name for protocol in DEFAULT_ENGINE.protocols])
+        template = Template((_HERE / "activemq.xml").read_text())
+        (directory / "activemq.xml").write_text(
+            template.substitute(ports, options=_CONNECTOR_OPTIONS)
+        )
+        self.stomp_port = ports["stomp"]
+        self.tls = _write_key_store(directory / "broker.p12")
+        compile_ = [
+            "-proc:none",
+            "-cp",
+            class_path,
+            "-d",
+            str(directory),
+            str(_HERE / "Stock.java"),
+        ]
+        subprocess.run([java.with_name("javac"), *compile_], check=True)
+
+    def forget_messages(self) -> None:
+        shutil.rmtree(self._directory / "data", ignore_errors=True)
+
+    @contextmanager
+    def started(self) -> Iterator[int]:
+        """Yields the pid at once, long before the broker serves."""
+        quiet = subprocess.DEVNULL
+        with subprocess.Popen(self._command, cwd=self._directory, stdout=quiet) as process:
+            try:
+                yield process.pid
+            finally:
+                process.kill()
+
+
+def _free_ports(names: list[str]) -> dict[str, int]:
+    with ExitStack() as held:
+        servers = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in names]
+        return {name: server.getsockname()[1] for name, server in zip(names, servers, strict=True)}
+
+
+def _write_key_store(path: Path) -> ssl.SSLContext:
+    now = datetime.now(UTC)
+    identity = certificates.issue(
+        *certificates.create_authority("stock", now), "stock", ["localhost"], now
+    )
+    key = serialization.load_pem_private_key(identity.private_key_pem.encode(), None)
+    assert isinstance(key, ec.EllipticCurvePrivateKey)
+    certificate = x509.load_pem_x509_certificate(identity.certificate_pem.encode())
+    encryption = serialization.BestAvailableEncryption(b"changeit")
+    path.write_bytes(
+        pkcs12.serialize_key_and_certificates(b"broker", key, certificate, None, encryption)
+    )
+    return ssl.create_default_context(cadata=identity.ca_pem)

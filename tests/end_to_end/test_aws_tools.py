@@ -1,0 +1,146 @@
+"""Amazon's own tools, unmodified."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+from plumbing.locations import cache_dir
+from plumbing.programs import install_conda
+from tests.end_to_end.clients import drain, ignore_progress
+from tests.support.local_plane import PASSWORD, USER
+
+MAIN_TF = f"""
+terraform {{
+  required_providers {{
+    aws = {{ source = "hashicorp/aws" }}
+  }}
+}}
+
+provider "aws" {{
+  skip_metadata_api_check = true
+}}
+
+resource "aws_mq_broker" "minimal" {{
+  broker_name        = "tf-minimal"
+  engine_type        = "ActiveMQ"
+  engine_version     = "6.3"
+  host_instance_type = "mq.t3.micro"
+  user {{
+    username = "{USER}"
+    password = "{PASSWORD}"
+  }}
+}}
+
+resource "aws_mq_broker" "as_found_in_the_wild" {{
+  broker_name                = "tf-full"
+  engine_type                = "ACTIVEMQ"
+  engine_version             = "5.17.6"
+  host_instance_type         = "mq.m5.large"
+  storage_type               = "ebs"
+  authentication_strategy    = "SIMPLE"
+  auto_minor_version_upgrade = true
+  publicly_accessible        = true
+  security_groups            = ["sg-0123456789abcdef0"]
+  subnet_ids                 = ["subnet-0123456789abcdef0"]
+  tags                       = {{ team = "a b+c/é" }}
+  logs {{
+    general = true
+  }}
+  maintenance_window_start_time {{
+    day_of_week = "monday"
+    time_of_day = "02:00"
+    time_zone   = "CET"
+  }}
+  user {{
+    username       = "admin"
+    password       = "{PASSWORD}"
+    console_access = true
+    groups         = ["ops", "dev"]
+  }}
+  user {{
+    username = "{USER}"
+    password = "{PASSWORD}"
+  }}
+}}
+
+data "aws_mq_broker" "found" {{
+  broker_id = aws_mq_broker.minimal.id
+}}
+
+output "endpoints" {{
+  value = data.aws_mq_broker.found.instances[0].endpoints
+}}
+"""
+
+
+def conda_prefix(name, *specs):
+    prefix = cache_dir() / "test-programs" / name
+    install_conda(specs, prefix, cache_dir(), ignore_progress)
+    return prefix
+
+
+def run(command, environment, directory):
+    result = subprocess.run(command, env=environment, cwd=directory, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def test_the_aws_cli_creates_a_broker_that_passes_a_message(plane, clients, tmp_path):
+    program = conda_prefix("awscli", "awscli 2.*") / "bin" / "aws"
+
+    def aws(*arguments):
+        return json.loads(run([program, *arguments], os.environ | plane.env, tmp_path))
+
+    assert aws("sts", "get-caller-identity")["UserId"] == plane.env["AWS_ACCESS_KEY_ID"]
+    broker_id = aws(
+        *("mq", "create-broker", "--broker-name", "from-aws-cli", "--engine-type", "ACTIVEMQ"),
+        *("--host-instance-type", "mq.t3.micro", "--deployment-mode", "SINGLE_INSTANCE"),
+        *("--no-publicly-accessible", "--users", f"Username={USER},Password={PASSWORD}"),
+    )["BrokerId"]
+    view = plane.healthy(broker_id)
+    assert aws("mq", "describe-broker", "--broker-id", broker_id)["BrokerState"] == "RUNNING"
+    client = clients.connect(plane, view)
+    client.send("queue", "orders", "hello")
+    assert drain(client, "orders") == ["hello"]
+    aws("mq", "delete-broker", "--broker-id", broker_id)
+    plane.wait_until_gone(broker_id)
+
+
+@pytest.mark.timeout(900)
+def test_terraforms_aws_provider_applies_plans_nothing_and_destroys(plane, clients, tmp_path):
+    prefix = conda_prefix("opentofu", "opentofu 1.11.*", "terraform-provider-aws 6.46.*")
+    settings = tmp_path / "tofurc"
+    mirror = tmp_path / "mirror"
+    mirror.mkdir()
+    settings.write_text(f'provider_installation {{\n filesystem_mirror {{ path = "{mirror}" }}\n}}')
+    environment = os.environ | plane.env | {"TF_CLI_CONFIG_FILE": str(settings)}
+
+    def tofu(*arguments):
+        return run([prefix / "bin" / "tofu", *arguments], environment, tmp_path)
+
+    (tmp_path / "main.tf").write_text(MAIN_TF)
+    # The package is filed under Terraform's default host, and OpenTofu looks under its own.
+    host = re.search(r"([\w.]+)/hashicorp/aws", tofu("providers"))[1]
+    (packaged,) = prefix.glob("plugins/*/hashicorp")
+    for file in (path for path in packaged.rglob("*") if path.is_file()):
+        link = mirror / host / file.relative_to(packaged.parent)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(file)
+    tofu("init")
+
+    tofu("apply", "-auto-approve")
+    minimal, full = plane.view("tf-minimal"), plane.view("tf-full")
+    endpoints = json.loads(tofu("output", "-json", "endpoints"))
+    assert endpoints == [each["url"] for each in minimal["endpoints"]]
+    for view in (minimal, full):
+        client = clients.connect(plane, view)
+        client.send("queue", "orders", "hello")
+        assert drain(client, "orders") == ["hello"]
+
+    assert "No changes." in tofu("plan", "-detailed-exitcode")
+
+    tofu("destroy", "-auto-approve")
+    assert not {"tf-minimal", "tf-full"} & {each["name"] for each in plane.api.items("brokers")}

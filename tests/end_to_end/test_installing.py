@@ -1,0 +1,84 @@
+"""The product as users install it: outside the checkout, as root and as an ordinary user."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+import pytest
+
+from plumbing.programs import install_conda
+from tests.end_to_end.clients import ignore_progress
+from tests.support.local_plane import LocalPlane, pid_of
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+NOBODY = 65534
+DECOYS = ("api", "controller", "contracts", "migrations", "plumbing", "broker_runtime")
+
+pytestmark = pytest.mark.root
+
+
+@pytest.fixture(scope="module")
+def public():
+    """Unlike pytest's own directories, one that an ordinary user can enter."""
+    directory = Path(tempfile.mkdtemp(prefix="mqplane-test-"))
+    directory.chmod(0o755)
+    yield directory
+    shutil.rmtree(directory)
+
+
+@pytest.fixture(scope="module")
+def python(public):
+    """The tests' own Python may be in root's home. This is also a newer one than theirs."""
+    install_conda(["python 3.13.*"], public / "python", public / "conda", ignore_progress)
+    return public / "python" / "bin" / "python"
+
+
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def installed(request, public, python):
+    if request.param == "wheel":
+        build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", public / "dist"]
+        subprocess.run(build, cwd=CHECKOUT, check=True)
+        (source,) = (public / "dist").glob("*.whl")
+    else:
+        source = f"git+{CHECKOUT.as_uri()}"
+    environment = public / request.param
+    subprocess.run([python, "-m", "venv", "--without-pip", environment], check=True, umask=0o022)
+    pip = [sys.executable, "-m", "pip", "--python", environment / "bin" / "python", "install"]
+    pins = ["--constraint", CHECKOUT / "requirements" / "runtime.txt"]
+    subprocess.run([*pip, "--quiet", *pins, source], check=True, cwd=public, umask=0o022)
+    return environment / "bin" / "mqplane"
+
+
+@pytest.mark.parametrize("uid", [0, NOBODY], ids=["root", "ordinary user"])
+def test_the_quickstart_runs_among_decoys(installed, public, uid):
+    work = Path(tempfile.mkdtemp(dir=public))
+    for name in DECOYS:
+        (work / f"{name}.py").write_text("raise SystemExit('a decoy was imported')")
+    os.chown(work, uid, uid)
+    variables = {"PYTHONPATH": str(work)}
+    if uid:
+        reachable = [d for d in os.get_exec_path() if not Path(d).is_relative_to(Path.home())]
+        variables |= {
+            "HOME": str(work),
+            "PATH": os.pathsep.join(reachable),
+            "MQPLANE_CACHE": str(public / "user-cache"),
+        }
+        (public / "user-cache").mkdir(exist_ok=True)
+        os.chown(public / "user-cache", uid, uid)
+    options = {"cwd": work, "user": uid, "group": uid, "extra_groups": []}
+    plane = LocalPlane(work / "home", str(installed), options, **variables)
+    try:
+        assert "passed a persistent message over TLS" in plane.up("--quickstart").out
+        broker_uid = psutil.Process(pid_of(plane.view("quickstart"))).uids().real
+        assert broker_uid == uid if uid else broker_uid >= 1_900_000_000
+        (node,) = plane.api.items("nodes")
+        assert node["facts"]["isolates_brokers"] == (uid == 0)
+        assert (
+            "import stomp" in plane.run("broker", "connect", "quickstart", "--lang", "python").out
+        )
+    finally:
+        plane.remove()
