@@ -3322,6 +3322,9 @@ components:
         node:
           type: string
           title: Node
+        ip_address:
+          type: string
+          title: Ip Address
         phase:
           anyOf:
           - type: string
@@ -3351,6 +3354,7 @@ components:
       required:
       - id
       - node
+      - ip_address
       - phase
       - pid
       - deaths

@@ -42,6 +42,8 @@ class Driver(Protocol):
 
     def is_prepared(self, build: str, cache: Path) -> bool: ...
 
+    def is_downloaded(self, build: str, cache: Path) -> bool: ...
+
     def verify(self, build: str, cache: Path) -> list[str]:
         """One sentence for each thing wrong with the installed build."""
 

@@ -18,6 +18,7 @@ class PlaneSettings(CommonSettings):
     account_id: str | None = Field(None, pattern=r"^[0-9]{12}$")
     host_name: str = Field("localhost", description="In the endpoints of new brokers.")
     port_range: str = Field("10000-10999", description="Where brokers' ports come from.")
+    choosable_ports: str = Field("1024-65535", description="Those that a user may ask for.")
     first_uid: int = Field(1_900_000_000, ge=1000, le=2_100_000_000)
     sizes_file: Path | None = Field(None, description="Default: sizes.toml, if the home has one.")
     substitute_versions: bool = Field(True, description="Run retired versions on the nearest.")
@@ -39,7 +40,7 @@ class PlaneSettings(CommonSettings):
     def _is_a_host_name(cls, value: str) -> str:
         return check_host_name(value)
 
-    @field_validator("port_range")
+    @field_validator("port_range", "choosable_ports")
     @classmethod
     def _is_a_range(cls, value: str) -> str:
         match = re.fullmatch(r"([0-9]{4,5})-([0-9]{4,5})", value)
@@ -49,8 +50,10 @@ class PlaneSettings(CommonSettings):
 
     @property
     def ports(self) -> range:
-        first, last = self.port_range.split("-")
-        return range(int(first), int(last) + 1)
+        return _as_range(self.port_range)
+
+    def may_choose(self, port: int) -> bool:
+        return port in _as_range(self.choosable_ports) or port in self.ports
 
     @property
     def state_dir(self) -> Path:
@@ -65,3 +68,8 @@ class PlaneSettings(CommonSettings):
     @property
     def master_key_path(self) -> Path:
         return self.master_key_file or self.state_dir / "master.key"
+
+
+def _as_range(text: str) -> range:
+    first, last = text.split("-")
+    return range(int(first), int(last) + 1)

@@ -14,6 +14,7 @@ from plumbing.text import read_toml
 
 SETTINGS_FILE = "settings.toml"
 PREFIX = "MQPLANE_"
+_SECRET_SETTINGS = ("database_url", "redis_url", "join_token")
 
 
 class CommonSettings(BaseSettings):
@@ -74,7 +75,13 @@ def _in_file(name: str) -> str:
 
 def _read_file() -> dict[str, Any]:
     path = home_dir() / SETTINGS_FILE
-    return read_toml(path) if path.exists() else {}
+    if not path.exists():
+        return {}
+    values = read_toml(path)
+    secret = next((name for name in _SECRET_SETTINGS if name in values), None)
+    if secret and path.stat().st_mode & 0o004:
+        raise ActionableError(f"{path} holds {secret}, yet anyone can read it: chmod 600 it.")
+    return values
 
 
 def _variable(name: str) -> str:

@@ -53,6 +53,9 @@ class ActiveMqDriver:
         toolchain = Toolchain.find(build, cache)
         return toolchain is not None and toolchain.is_built
 
+    def is_downloaded(self, build: str, cache: Path) -> bool:
+        return packages.is_installed(build, cache)
+
     def verify(self, build: str, cache: Path) -> list[str]:
         return packages.verify(build, cache)
 

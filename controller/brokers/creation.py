@@ -41,7 +41,7 @@ def admit(
     build = choose_build(engine, version, substitute=plane.settings.substitute_versions)
     size = choose_size(plane.sizes, request.host_instance_type)
     check_create(request, engine, size)
-    check_ports(listening.ports, engine, plaintext=listening.plaintext)
+    check_ports(listening.ports, engine, plane.settings, plaintext=listening.plaintext)
 
     installation = Installation.lock(db)
     digest = _digest(request, listening)

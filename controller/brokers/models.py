@@ -42,7 +42,8 @@ class Broker(Base):
     encryption_options: Mapped[dict[str, Any]]
     maintenance_window: Mapped[dict[str, Any]]
 
-    # Intent. Instances get a new spec when the generation rises, and restart when the boot does.
+    # Intent. Instances get a new spec when the generation rises. `boot` is the last generation
+    # that asked for a restart.
     generation: Mapped[int] = mapped_column(default=1)
     boot: Mapped[int] = mapped_column(default=1)
 
@@ -87,7 +88,7 @@ class Broker(Base):
 
     def restart_instances(self) -> None:
         self.generation += 1
-        self.boot += 1
+        self.boot = self.generation
 
 
 class SetupRole(StrEnum):

@@ -128,7 +128,7 @@ def change_plaintext(
     with plane.database.write() as db:
         broker = lock_for_change(db, caller, find_by_name_or_id(db, caller, name_or_id).id)
         engine = ENGINES[broker.engine]
-        check_ports(request.ports, engine, plaintext=request.plaintext)
+        check_ports(request.ports, engine, plane.settings, plaintext=request.plaintext)
         (instance,) = broker.instances
         _release_replaced_ports(broker, instance, request.ports)
         db.flush()
@@ -169,3 +169,9 @@ def describe_shared_resources(
     with plane.database.read() as db:
         find_broker(db, caller, broker_id)
     return amazon.DescribeSharedResourcesReply(shared_resources=[])
+
+
+def names_of_brokers_at(plane: Plane, host_name: str) -> list[str]:
+    """Of every account, for code that holds the master key."""
+    with plane.database.read() as db:
+        return list(db.scalars(select(Broker.name).where(Broker.host_name == host_name)))

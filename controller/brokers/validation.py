@@ -6,6 +6,7 @@ from controller.brokers.listeners import listener_kinds
 from controller.brokers.schemas.amazon import CreateBrokerRequest
 from controller.catalogue.sizes import Size
 from controller.core.schemas import Invalid, quoted
+from controller.settings import PlaneSettings
 from engine_rules.engine import Engine
 
 
@@ -42,12 +43,19 @@ def check_create(request: CreateBrokerRequest, engine: Engine, size: Size) -> No
         raise Invalid(f"The user {quoted(name)} is listed more than once.", "users")
 
 
-def check_ports(ports: dict[str, int], engine: Engine, *, plaintext: bool) -> None:
+def check_ports(
+    ports: dict[str, int], engine: Engine, settings: PlaneSettings, *, plaintext: bool
+) -> None:
     known = [kind.name for kind in listener_kinds(engine, plaintext=plaintext)]
-    for listener in ports:
+    for listener, number in ports.items():
         if listener not in known:
             hint = " Turn plaintext on first." if listener.endswith("-plain") else ""
             raise Invalid(
                 f"{quoted(listener)} is no listener. Valid values: [{', '.join(known)}].{hint}",
                 "ports",
+            )
+        if not settings.may_choose(number):
+            raise Invalid(
+                f"The operator lets users choose ports in [{settings.choosable_ports}] only.",
+                f"ports.{listener}",
             )

@@ -157,6 +157,7 @@ def _instance_view(instance: Instance) -> native.InstanceView:
     return native.InstanceView(
         id=instance.id,
         node=instance.node.name,
+        ip_address=instance.node.facts.ip_address,
         phase=report.phase if report else None,
         pid=report.pid if report else None,
         deaths=report.deaths if report else 0,

@@ -18,6 +18,7 @@ class Plane:
     database: Database
     vault: Vault
     sizes: dict[str, Size]
+    installation_id: str
     region: str
     wake_controller: Callable[[], None]
 
@@ -43,4 +44,6 @@ def open_plane(settings: PlaneSettings, wake_controller: Callable[[], None]) -> 
             "Restore the right one from a backup."
         ) from error
     sizes = load_sizes(settings.sizes_file, settings.home)
-    return Plane(settings, database, vault, sizes, installation.region, wake_controller)
+    return Plane(
+        settings, database, vault, sizes, installation.id, installation.region, wake_controller
+    )

@@ -35,6 +35,13 @@ def status(plane: Plane, caller: Caller) -> Status:
         nodes = db.scalars(select(Node).order_by(Node.name)).all()
         problems = [silence for node in nodes if (silence := node.silence(moment))]
         reporting = len(nodes) - len(problems)
+        if caller.owns_installation:
+            problems += [
+                f"node {node.name} holds {', '.join(node.strays)}, which the database does not "
+                "know; it is left alone. Was an older database restored?"
+                for node in nodes
+                if node.strays
+            ]
         if not nodes:
             problems.append("no node has joined, so no broker can run")
         if heartbeat is None or moment - heartbeat.last_run_at > _CONTROLLER_SILENCE:
@@ -45,7 +52,7 @@ def status(plane: Plane, caller: Caller) -> Status:
             brokers[Step(step).state] += count
         return Status(
             version=VERSION,
-            installation_id=Installation.get(db).id,
+            installation_id=plane.installation_id,
             region=plane.region,
             database=plane.database.engine.dialect.name,
             controller_seen_at=heartbeat.last_run_at if heartbeat else None,

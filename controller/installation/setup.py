@@ -19,14 +19,21 @@ from plumbing.errors import ActionableError
 from plumbing.files import make_directory
 
 
-def set_up(settings: PlaneSettings) -> Plane:
+def set_up(settings: PlaneSettings, expected_id: str | None = None) -> Plane:
+    """With `expected_id`, a database that is empty or another installation's is refused."""
     database = Database(settings.sql_url)
     try:
         make_directory(settings.state_dir, 0o700)
         migrate(database)
         with database.write() as db:
             exclude_other_starts(db.connection())
-            installation = db.scalar(select(Installation)) or _install(db, settings)
+            installation = db.scalar(select(Installation))
+            if expected_id and (installation is None or installation.id != expected_id):
+                raise ActionableError(
+                    f"The database is not the one that {settings.home} was started with. Set "
+                    "database_url as it was then, or restore the database from a backup."
+                )
+            installation = installation or _install(db, settings)
     except DBAPIError as error:
         raise ActionableError(f"Cannot open the plane's database: {error.orig}.") from error
     except Unavailable as error:

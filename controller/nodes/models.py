@@ -24,6 +24,8 @@ class Node(Base):
     facts_json: Mapped[dict[str, Any]]
     report_sequence: Mapped[int] = mapped_column(default=-1)
     reported_at: Mapped[datetime | None]
+    # Instances that it holds and the database does not, as after a restore: their uids, by id.
+    strays: Mapped[dict[str, Any]] = mapped_column(default=dict)
 
     @property
     def facts(self) -> NodeFacts:

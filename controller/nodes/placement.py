@@ -49,6 +49,7 @@ def place(db: Session, size_name: str, limits: Limits) -> Node:
 
 def free_uid(db: Session, first_uid: int) -> int:
     taken = set(db.scalars(select(Instance.uid)))
+    taken.update(uid for strays in db.scalars(select(Node.strays)) for uid in strays.values())
     return next(uid for uid in itertools.count(first_uid) if uid not in taken)
 
 

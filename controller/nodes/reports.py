@@ -52,6 +52,12 @@ def _observe(db: Session, node: Node, report: NodeReport, was_silent: bool) -> b
     # Only the node's own instances are looked up, so it can speak for no other.
     reported = {item.instance_id: storable(item) for item in report.instances}
     instances = db.scalars(select(Instance).where(Instance.node_id == node.id)).all()
+    known = {instance.id for instance in instances}
+    node.strays = {
+        one_line(item.instance_id): item.limits.uid if item.limits else node.strays.get(key)
+        for key, item in reported.items()
+        if key not in known and item.phase is not Phase.ABSENT
+    }
     moved = {
         instance.broker_id
         for instance in instances
@@ -67,6 +73,10 @@ def _observe(db: Session, node: Node, report: NodeReport, was_silent: bool) -> b
                 continue
             broker.next_run_at = now(db)
             _record_changes(db, broker, instance, latest)
+            if latest and broker.generation < latest.generation < LARGEST_COUNT // 2:
+                # The database was restored. The node would ignore every spec below its own.
+                broker.generation = latest.generation
+                broker.restart_instances()
         if latest is None:
             instance.observation = None
         elif instance.observation is None:

@@ -74,6 +74,7 @@ def upgrade() -> None:
         sa.Column("facts_json", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("report_sequence", sa.BigInteger(), nullable=False),
         sa.Column("reported_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("strays", sa.JSON(none_as_null=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_nodes")),
         sa.UniqueConstraint("name", name=op.f("uq_nodes_name")),
     )

@@ -110,7 +110,7 @@ app.command("describe", hidden=True)(show)  # the verb that Amazon's users know
 
 @app.command("wait")
 def wait_for(name: BrokerName, output: Output = Format.TABLE) -> None:
-    """Wait until a broker that is being created or rebooted is running."""
+    """Wait until a broker serves, after a create, a reboot or an `up`."""
     api = Api()
     broker = waiting.until_running(api, api.get("brokers", name)["id"])
     show_result(broker, output, f"{broker['name']} is running.")

@@ -9,6 +9,13 @@ from plumbing.errors import ActionableError
 from plumbing.progress import Progress
 
 _PATIENCE_SECONDS = 30 * 60  # past the plane's own deadline for any step
+_FAILURES = (
+    "BROKER_DOWN",
+    "BROKER_UNRESPONSIVE",
+    "CHANGES_ROLLED_BACK",
+    "CREATION_FAILED",
+    "NODE_UNREACHABLE",
+)
 _OUTAGE_SECONDS = 30  # long enough for an API that is being restarted
 
 
@@ -38,14 +45,22 @@ def follow(api: Api, broker_id: str, settled: Callable[[Json], bool]) -> Json | 
 
 
 def until_running(api: Api, broker_id: str) -> Json:
-    """After a create or a reboot. It fails unless the broker serves with all that was asked."""
-    broker = follow(api, broker_id, lambda seen: seen["health"] != "changing")
+    """Fails unless the broker serves, with all that was asked of it."""
+    broker = follow(api, broker_id, _has_settled)
     if broker is None:
         raise ActionableError("The broker was deleted meanwhile.")
     for problem in broker["problems"]:
-        if problem["code"] in ("CREATION_FAILED", "BROKER_DOWN", "CHANGES_ROLLED_BACK"):
+        if problem["code"] in _FAILURES:
             raise ActionableError(problem["message"])
     return broker
+
+
+def _has_settled(broker: Json) -> bool:
+    """After an `up`, a broker is RUNNING all along, though its process is only now starting."""
+    if broker["health"] == "changing":
+        return False
+    down = any(problem["code"] == "BROKER_DOWN" for problem in broker["problems"])
+    return not down or any(each["phase"] == "failing" for each in broker["instances"])
 
 
 def until_gone(api: Api, broker_id: str) -> None:

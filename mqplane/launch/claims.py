@@ -47,8 +47,6 @@ def claim_block(home: Path, held: int | None, directory: Path = CLAIMS_DIRECTORY
         for number in sorted(range(BLOCKS), key=preference):
             holder = holders[number]
             if holder == home:
-                with suppress(OSError):
-                    os.utime(paths[number], follow_symlinks=False)  # cleaners go by age
                 return Block(number)
             if (holder is None or _is_gone(holder)) and _take(paths[number], home):
                 return Block(number)
@@ -58,6 +56,14 @@ def claim_block(home: Path, held: int | None, directory: Path = CLAIMS_DIRECTORY
         f"Other installations hold all {BLOCKS} blocks of ports (see {directory}/mqplane-block-*). "
         "Uninstall one, or set both MQPLANE_PORT_RANGE and MQPLANE_FIRST_UID."
     )
+
+
+def refresh_claim(home: Path, directory: Path = CLAIMS_DIRECTORY) -> None:
+    """Cleaners of temporary directories go by age."""
+    for path in directory.glob("mqplane-block-*"):
+        if _holder(path) == home:
+            with suppress(OSError):
+                os.utime(path, follow_symlinks=False)
 
 
 def _holder(path: Path) -> Path | None:

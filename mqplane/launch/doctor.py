@@ -5,6 +5,7 @@ import shutil
 import socket
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
+from ipaddress import ip_address
 from typing import Literal
 
 import typer
@@ -80,7 +81,7 @@ def _engines() -> Iterator[Finding]:
         driver = DRIVERS[engine.name]
         for build in engine.builds:
             name = f"{engine.display_name} {build.version}"
-            if not driver.is_prepared(build.version, cache_dir()):
+            if not driver.is_downloaded(build.version, cache_dir()):
                 yield Finding(name, "ok", "not here; it is downloaded when needed")
             elif faults := driver.verify(build.version, cache_dir()):
                 repair = f"Run `mqplane engines install {build.line}`."
@@ -123,8 +124,13 @@ def _broker(broker: Json) -> Finding:
         return Finding(name, "failed", broker["reason"])
     if broker["reason"] or broker["health"] != "healthy":
         return Finding(name, "warning", broker["reason"])
+    host = broker["host_name"]
     try:
-        socket.getaddrinfo(broker["host_name"], None)
+        found = {str(address[4][0]) for address in socket.getaddrinfo(host, None)}
     except OSError:
-        return Finding(name, "warning", f"{broker['host_name']} does not resolve on this machine")
+        return Finding(name, "warning", f"{host} does not resolve on this machine")
+    for instance in broker["instances"]:
+        if ip_address(instance["ip_address"]).is_loopback and instance["ip_address"] not in found:
+            detail = f"{host} is not {instance['ip_address']}, where it listens; see `up --listen`"
+            return Finding(name, "warning", detail)
     return Finding(name, "ok", "it is serving")

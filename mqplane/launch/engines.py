@@ -51,7 +51,7 @@ def _local_builds() -> list[Json]:
             "build": build.version,
             "default": build is engine.builds[0],
             "brokers": counts.get((engine.name, build.version)),
-            "downloaded": DRIVERS[engine.name].is_prepared(build.version, cache_dir()),
+            "downloaded": DRIVERS[engine.name].is_downloaded(build.version, cache_dir()),
         }
         for engine in ENGINES.values()
         for build in engine.builds

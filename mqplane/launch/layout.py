@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mqplane.launch import pid_locks
-from plumbing.files import make_directory
+from plumbing.errors import ActionableError
+from plumbing.files import make_directory, write_atomically
 
 REDIS = "redis"
 SUPERVISOR = "up"
@@ -35,6 +36,23 @@ class Layout:
         make_directory(self.home, 0o711)  # brokers, under uids of their own, must pass through
         make_directory(self.run, 0o700)
         make_directory(self.home / "logs", 0o700)
+
+    def claim_pid_namespace(self) -> None:
+        """Locks reach across containers that share the home, but the pids in them do not."""
+        try:
+            ours = str(Path("/proc/self/ns/pid").readlink())
+        except OSError:
+            return  # this system has no such thing
+        path = self.run / "pid-namespace"
+        recorded = path.read_text() if path.exists() else None
+        if recorded == ours:
+            return
+        locks = [*self.run.glob("*.pid"), *self.home.glob("nodes/*/records/*/process.lock")]
+        if recorded and any(pid_locks.holder(lock) is not None for lock in locks):
+            raise ActionableError(
+                f"The processes of {self.home} run in another container. Run this command there."
+            )
+        write_atomically(path, ours)
 
     def lock(self, name: str) -> Path:
         return self.run / f"{name}.pid"

@@ -12,6 +12,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from plumbing.errors import ActionableError
+
 _PROBE_SECONDS = 0.2  # a mere look at the lock holds it for an instant
 
 
@@ -28,8 +30,13 @@ def acquire(path: Path) -> int | None:
                 return None
             time.sleep(0.01)
         else:
-            record(descriptor, 0)
-            return descriptor
+            break
+    try:
+        record(descriptor, 0)
+    except OSError as error:
+        os.close(descriptor)
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    return descriptor
 
 
 def record(descriptor: int, pid: int) -> None:
@@ -65,4 +72,6 @@ def stop(paths: Iterable[Path], first: signal.Signals, grace_seconds: float) -> 
                         os.kill(pid, number)
             time.sleep(0.02)
             running = [path for path in running if holder(path) is not None]
+    if running:
+        raise ActionableError(f"The process that holds {running[0]} did not end, even on SIGKILL.")
     return found

@@ -10,6 +10,7 @@ from broker_runtime.drivers import DRIVERS
 from broker_runtime.identity import has_joined
 from broker_runtime.settings import NodeSettings
 from controller.access.credentials import replace_owner_key
+from controller.brokers.service import names_of_brokers_at
 from controller.core.schemas import Unavailable, check_host_name
 from controller.core.service import Plane
 from controller.installation import service as installation
@@ -17,9 +18,9 @@ from controller.installation.setup import set_up
 from controller.nodes.service import issue_join_token
 from controller.settings import PlaneSettings
 from engine_rules.registry import DEFAULT_ENGINE
-from mqplane.commands.output import progress_display
+from mqplane.commands.output import note, progress_display
 from mqplane.launch import layout as names
-from mqplane.launch.claims import claim_block
+from mqplane.launch.claims import Block, claim_block
 from mqplane.launch.layout import Layout, own_command
 from mqplane.launch.sockets import bind_api, default_host_name, url_of
 from mqplane.launch.supervisor import Service
@@ -43,6 +44,7 @@ class Choices:
     host_name: str | None = None
     nodes: int | None = None
     block: int | None = None
+    installation_id: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,11 @@ def load_all_settings() -> tuple[ApiSettings, PlaneSettings, NodeSettings]:
 def prepare(layout: Layout, asked: Choices) -> Prepared:
     api, plane_settings, node = load_all_settings()
     choices = _settle(layout, asked, api, plane_settings)
-    port = api.port if choices.port is None else choices.port
+    block = None
+    if not {"port_range", "first_uid"} <= plane_settings.model_fields_set:
+        block = _claim(layout, choices)
+    # A stopped installation's clients must not reach another, so each has its own default.
+    port = api.port + (choices.block or 0) if choices.port is None else choices.port
     listener = bind_api(choices.listen or api.listen, port)
     choices.port = listener.getsockname()[1]
 
@@ -71,15 +77,10 @@ def prepare(layout: Layout, asked: Choices) -> Prepared:
         home=layout.home, cache=api.cache, listen=listener.getsockname()[0]
     )
     for_plane = shared | _variables(host_name=choices.host_name or default_host_name(listener))
-    if not {"port_range", "first_uid"} <= plane_settings.model_fields_set:
-        block = claim_block(layout.home, choices.block)
-        choices.block = block.number
+    if block:
         for_plane |= _unless_set(
             plane_settings, port_range=block.port_range, first_uid=block.first_uid
         )
-    for name in ("sizes_file", "master_key_file"):  # the services run in another directory
-        if path := getattr(plane_settings, name):
-            for_plane |= _variables(**{name: path.absolute()})
     for_nodes = {name: value for name, value in shared.items() if name not in _PLANE_SECRETS}
     for_nodes |= _variables(api_url=url_of(listener))
     for_nodes |= _unless_set(
@@ -87,7 +88,9 @@ def prepare(layout: Layout, asked: Choices) -> Prepared:
     )
 
     try:
-        plane = set_up(plane_settings)
+        plane = set_up(plane_settings, choices.installation_id)
+        choices.installation_id = plane.installation_id
+        _refuse_stranding(plane, listener)
         _write_client_files(layout, plane, url_of(listener))
         tokens = {name: _join_token(layout, plane, name) for name in _node_names(choices)}
         plane.database.engine.dispose()
@@ -130,7 +133,28 @@ def _settle(layout: Layout, asked: Choices, api: ApiSettings, plane: PlaneSettin
         host_name=host_name or settings.get("host_name", before.host_name),
         nodes=asked.nodes or before.nodes or 1,
         block=before.block,
+        installation_id=before.installation_id,
     )
+
+
+def _claim(layout: Layout, choices: Choices) -> Block:
+    block = claim_block(layout.home, choices.block)
+    if choices.block not in (None, block.number):
+        note(
+            f"Another installation now holds the ports {Block(choices.block).port_range} and their "
+            "uids. Brokers made before now keep theirs, so do not run both at once."
+        )
+    choices.block = block.number
+    return block
+
+
+def _refuse_stranding(plane: Plane, listener: socket.socket) -> None:
+    address = default_host_name(listener)
+    if address != "localhost" and (names := names_of_brokers_at(plane, "localhost")):
+        raise ActionableError(
+            f"The endpoints of {', '.join(names)} say localhost, which would not reach {address}. "
+            "Use --listen 0.0.0.0 to serve both."
+        )
 
 
 def _node_names(choices: Choices) -> list[str]:

@@ -1,6 +1,5 @@
 """A first broker, and a first message through it."""
 
-import time
 import uuid
 
 from mqplane.commands import waiting
@@ -8,16 +7,15 @@ from mqplane.commands.arguments import new_password
 from mqplane.commands.broker_details import print_how_to_connect
 from mqplane.remote.amazon import amazon_mq
 from mqplane.remote.messaging import open_session
-from mqplane.remote.native import Api, Json, Refused
+from mqplane.remote.native import Api, Refused
 from plumbing.errors import ActionableError
 
 NAME = "quickstart"
 _QUEUE = "/queue/mqplane.quickstart"
-_RECOVERY_SECONDS = 120
 
 
 def run_quickstart(api: Api) -> None:
-    broker = _serving(api, _find(api) or _create(api))
+    broker = waiting.until_running(api, _find(api) or _create(api))
     credentials = api.call("POST", "brokers", broker["id"], "credentials")
     mark = uuid.uuid4().hex
     with open_session(api, broker, credentials) as session:
@@ -60,18 +58,3 @@ def _create(api: Api) -> str:
             PubliclyAccessible=False,
             Users=[{"Username": "admin", "Password": new_password()}],
         )["BrokerId"]
-
-
-def _serving(api: Api, broker_id: str) -> Json:
-    """One that was found is RUNNING all along, though its process is only now starting."""
-    deadline = time.monotonic() + _RECOVERY_SECONDS
-
-    def settled(broker: Json) -> bool:
-        if broker["state"] != "RUNNING":
-            return bool(broker["state"] == "CREATION_FAILED")
-        return broker["health"] == "healthy" or time.monotonic() > deadline
-
-    broker = waiting.follow(api, broker_id, settled)
-    if broker is None or broker["health"] != "healthy":
-        raise ActionableError(broker["reason"] if broker else f"{NAME} was deleted meanwhile.")
-    return broker

@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from mqplane.launch import pid_locks
+from mqplane.launch.claims import refresh_claim
 from mqplane.launch.layout import SUPERVISOR, Layout
 
 PLAN_VARIABLE = "MQPLANE_LAUNCH_PLAN"
@@ -22,6 +23,7 @@ NOT_READY_EXIT_CODE = 3
 
 _STEADY_SECONDS = 10  # a process that lived this long is restarted at once
 _LONGEST_PAUSE_SECONDS = 10.0
+_CLAIM_REFRESH_SECONDS = 3600
 _LOG_BYTES = 10 * 1024**2
 
 
@@ -115,6 +117,7 @@ def main() -> None:
     announcer = subprocess.Popen(plan.announce, start_new_session=True) if plan.announce else None
 
     heard: set[int] = set()
+    refresh_at = 0.0
     while not heard & set(STOP_SIGNALS):
         if announcer and announcer.poll() == NOT_READY_EXIT_CODE:
             break
@@ -122,6 +125,9 @@ def main() -> None:
         for child in children:
             child.tend(now)
         _bound_log(layout.log(SUPERVISOR))
+        if now >= refresh_at:
+            refresh_at = now + _CLAIM_REFRESH_SECONDS
+            refresh_claim(layout.home)
         due = [child.due_at - now for child in children if child.due_at is not None]
         if select.select([signals], [], [], max(0, min([5.0, *due])))[0]:
             heard |= set(os.read(signals, 256))
@@ -135,10 +141,12 @@ def main() -> None:
     layout.stop_services()
     for child in children:
         child.reap()
-    if stop_brokers:
-        from broker_runtime.shutdown import stop_all
+    from broker_runtime.shutdown import running_brokers, stop_all
 
+    if stop_brokers:
         stop_all(layout.home)
+    elif serving := running_brokers(layout.home):
+        _say(f"Brokers still serving: {len(serving)}. `mqplane down` stops them.")
     sys.exit(0 if asked_to_stop else 1)
 
 

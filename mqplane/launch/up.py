@@ -44,6 +44,7 @@ def up(
     """Start the whole plane on this machine. The first four options are remembered."""
     layout = Layout(home_dir())
     layout.create()
+    layout.claim_pid_namespace()
     lock = pid_locks.acquire(layout.lock(SUPERVISOR))
     if lock is None:
         if port or listen or host_name or nodes:
@@ -69,10 +70,17 @@ def up(
     api = Api(local_target(), timeout=2)
     try:
         wait_until_ready(api, layout, names, since)
-    except (ActionableError, KeyboardInterrupt):
-        _stop_plane(layout)
+    except ActionableError:
+        note(_take_down(layout, keep_brokers=True))  # they may have served all along
         raise
-    _greet(Api(api.target), quickstart)
+    except KeyboardInterrupt:
+        note(_take_down(layout, keep_brokers=False))
+        raise
+    try:
+        _greet(Api(api.target), quickstart)
+    except KeyboardInterrupt:
+        note(_take_down(layout, keep_brokers=False))
+        raise
     print("\nStop it with `mqplane down`.")
 
 
@@ -96,24 +104,35 @@ def down(
     ] = False,
 ) -> None:
     """Stop the plane and its brokers. Messages are kept, and `up` brings everything back."""
-    from broker_runtime.shutdown import running_brokers, stop_all
-
     layout = Layout(home_dir())
     if not layout.run.exists():
         print(f"Nothing is running in {layout.home}.")
         return
-    plane = "Stopped the plane" if _stop_plane(layout) else "The plane was not running"
-    if keep_brokers:
-        print(f"{plane}. Brokers still serving: {len(running_brokers(layout.home))}.")
-    else:
-        print(f"{plane}. Brokers stopped: {stop_all(layout.home)}.")
+    layout.claim_pid_namespace()
+    print(_take_down(layout, keep_brokers=keep_brokers))
 
 
-def _stop_plane(layout: Layout) -> bool:
-    supervised = pid_locks.stop(
-        [layout.lock(SUPERVISOR)], supervisor.KEEP_BROKERS_SIGNAL, _SUPERVISOR_STOP_SECONDS
-    )
-    return layout.stop_services() or supervised
+def _take_down(layout: Layout, *, keep_brokers: bool) -> str:
+    from broker_runtime.shutdown import running_brokers, stop_all
+
+    path = layout.lock(SUPERVISOR)
+    supervised = pid_locks.stop([path], supervisor.KEEP_BROKERS_SIGNAL, _SUPERVISOR_STOP_SECONDS)
+    # Holding it keeps an `up` from starting nodes while their brokers are being stopped.
+    lock = pid_locks.acquire(path)
+    if lock is None:
+        raise _busy()
+    try:
+        was_up = layout.stop_services() or supervised
+        plane = "Stopped the plane" if was_up else "The plane was not running"
+        if keep_brokers:
+            return f"{plane}. Brokers still serving: {len(running_brokers(layout.home))}."
+        return f"{plane}. Brokers stopped: {stop_all(layout.home)}."
+    finally:
+        os.close(lock)
+
+
+def _busy() -> ActionableError:
+    return ActionableError(f"Another `mqplane up` or `down` is at work in {home_dir()}.")
 
 
 def _become_supervisor(plan: supervisor.Plan, descriptors: list[int]) -> None:
@@ -152,7 +171,7 @@ def _running_plane() -> Api:
             return api
     except ActionableError:
         pass
-    raise ActionableError(f"Another `mqplane up` is starting or stopping in {home_dir()}.")
+    raise _busy()
 
 
 def _greet(api: Api, quickstart: bool) -> None:

@@ -14,7 +14,7 @@ from controller.core.schemas import Unavailable
 from controller.nodes.service import issue_join_token
 from tests.support.installations import PASSWORD
 from tests.support.played_node import GIB, let_time_pass, node_facts
-from tests.support.served_api import native_request, refusal
+from tests.support.served_api import native_request, refusal, served_api
 
 
 def ports(view):
@@ -218,3 +218,10 @@ def test_the_planes_own_faults_keep_amazons_shape(api, monkeypatch, fault, kind)
     monkeypatch.setattr(api.plane.database, "read", fail)
     code, _, message = refusal(api.mq.describe_broker, BrokerId="b-1")
     assert (code, "private detail" in message) == (kind, False)
+
+
+def test_the_operator_can_narrow_the_ports_that_users_may_choose(tmp_path):
+    with served_api(tmp_path, choosable_ports="61000-61999") as api:
+        api.join()
+        api.call("POST", "/brokers", native_request(ports={"amqp": 5432}), status=400)
+        api.call("POST", "/brokers", native_request(ports={"amqp": 61671}), status=201)

@@ -5,12 +5,13 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
-from contracts.reports import Phase
+from contracts.reports import LimitsInForce, Phase
 from contracts.specs import Desired
-from controller.brokers.models import Instance
+from controller.brokers.models import Broker, Instance
 from controller.chores import run_due_chores
 from controller.events.models import Event
 from controller.installation.models import Chore
+from controller.installation.service import status
 from controller.nodes.reports import receive_report
 from controller.runner import Controller
 from controller.sql.database import now
@@ -231,3 +232,29 @@ def test_old_events_are_pruned(site, running):
         db.execute(update(Event).where(Event.action == "CreateBroker").values(at=old))
     run_due_chores(site.plane.database)
     assert actions(site, running) == ["BrokerCreated"]
+
+
+def test_a_database_older_than_its_node_catches_up_and_can_still_delete(site, node, running):
+    node.specs[running] = node.specs[running].model_copy(update={"generation": 9, "boot": 9})
+    (spec,) = node.say(running, Phase.READY)
+    assert spec.generation == 10
+    node.say(running, Phase.READY)
+    assert view(site, running).health == "healthy"
+    delete(site, running)
+    node.converge()
+    assert actions(site, running)[-1] == "BrokerDeleted"
+
+
+def test_a_broker_that_the_database_forgot_is_named_and_keeps_its_uid(site, node, running):
+    uid = node.specs[running].workload.uid
+    figures = dict.fromkeys(LimitsInForce.model_fields, 1) | {"uid": uid}
+    site_rows = site.rows()
+    with site.plane.database.write() as db:
+        db.delete(db.get(Broker, running))
+    node.say(running, Phase.READY, limits=LimitsInForce(**figures))
+    (problem,) = [p for p in status(site.plane, site.caller).problems if "restored" in p]
+    assert site_rows["instances"][0].id in problem
+
+    another = create(site, "another")
+    node.step()
+    assert node.specs[another].workload.uid != uid

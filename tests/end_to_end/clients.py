@@ -19,6 +19,7 @@ from plumbing.programs import JAVA, ensure_program
 from tests.support.local_plane import PASSWORD, USER, endpoint
 
 PATIENCE = 30
+GOODBYE_SECONDS = 2
 JMS = Path(__file__).with_name("jms")
 
 
@@ -127,7 +128,8 @@ class _Stomp:
 
     def close(self):
         with suppress(Exception):  # the broker may be gone
-            self._confirmed("DISCONNECT", {})
+            self._transmit("DISCONNECT", {"receipt": "goodbye"}, "")
+            self._next_answer(GOODBYE_SECONDS)
         self._drop()
 
 
@@ -150,8 +152,8 @@ class StompClient(_Stomp, stomp.ConnectionListener):
     def _transmit(self, command, headers, body):
         self._connection.send_frame(command, headers, body)
 
-    def _next_answer(self):
-        return self._answers.get(timeout=PATIENCE)
+    def _next_answer(self, seconds=PATIENCE):
+        return self._answers.get(timeout=seconds)
 
     def _next_message(self, seconds):
         with suppress(queue.Empty):
@@ -183,8 +185,8 @@ class WebSocketStompClient(_Stomp):
         frame.body = frame.body.decode().rstrip("\n")
         return frame
 
-    def _next_answer(self):
-        while (frame := self._read(PATIENCE)).cmd == "MESSAGE":
+    def _next_answer(self, seconds=PATIENCE):
+        while (frame := self._read(seconds)).cmd == "MESSAGE":
             self._messages.append(frame)
         return frame
 

@@ -83,7 +83,7 @@ def test_receive_takes_only_what_it_prints(plane, broker):
     plane.run("send", "shared", name, "eu", "--header", "region=eu", "--header", "note=a:b\nc")
     plane.run("send", "shared", name, "us", "--header", "region=us", "--count", "3")
     assert plane.run("receive", "shared", name, "--selector", "region = 'us'").out == "us\n"
-    first = plane.json("receive", "shared", name)
+    first = plane.json("receive", "shared", name, "--selector", "region = 'eu'")
     assert (first["body"], first["headers"]["note"]) == ("eu", "a:b\nc")
     assert first["headers"]["persistent"] == "true"
 

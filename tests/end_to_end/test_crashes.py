@@ -1,6 +1,9 @@
 """Killing the plane's own processes loses no request and disturbs no client."""
 
+import sqlite3
 import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psutil
 import pytest
@@ -18,26 +21,33 @@ def kill(plane, name):
     wait_until(lambda: not process.is_running(), f"{name} to die")
 
 
-@pytest.mark.parametrize("victim", ["api", "controller", "redis", "node-1"])
-@pytest.mark.parametrize("moment", ["holding the request", "in mid-work"])
-def test_a_kill_during_create_reboot_and_delete_leaves_nothing_stuck(new_plane, victim, moment):
-    plane = new_plane()
-    plane.up()
+@pytest.mark.parametrize(
+    ("victim", "moment"),
+    [
+        *((victim, "holding the request") for victim in ("controller", "redis", "node-1")),
+        *((victim, "in mid-work") for victim in ("api", "controller", "redis", "node-1")),
+    ],
+)
+def test_a_kill_during_create_reboot_and_delete_leaves_nothing_stuck(plane, victim, moment):
+    others = set(plane.broker_processes())
+
+    def new_processes():
+        return [process.pid for process in set(plane.broker_processes()) - others]
 
     def disturbed(call, work_has_begun):
         # Frozen first, it is sure to die with the request's messages unread or half handled.
-        freeze = moment == "holding the request" and victim != "api"
-        if freeze:
+        if moment == "holding the request":
             plane.service(victim).suspend()
         result = call()
         if moment == "in mid-work":
             wait_until(work_has_begun, "the node to begin", interval=0.01)
         kill(plane, victim)
+        plane.mq.close()  # its kept connection may have been to the victim
         return result
 
-    broker_id = disturbed(plane.start_creating, plane.broker_processes)
+    broker_id = disturbed(plane.start_creating, new_processes)
     created = plane.healthy(broker_id)
-    assert [p.pid for p in plane.broker_processes()] == [pid_of(created)]
+    assert new_processes() == [pid_of(created)]
 
     disturbed(
         lambda: plane.mq.reboot_broker(BrokerId=broker_id),
@@ -45,15 +55,15 @@ def test_a_kill_during_create_reboot_and_delete_leaves_nothing_stuck(new_plane, 
     )
     rebooted = plane.healthy(broker_id)
     assert pid_of(rebooted) != pid_of(created)
-    assert [p.pid for p in plane.broker_processes()] == [pid_of(rebooted)]
+    assert new_processes() == [pid_of(rebooted)]
 
     disturbed(
         lambda: plane.mq.delete_broker(BrokerId=broker_id),
         lambda: not psutil.pid_exists(pid_of(rebooted)),
     )
     plane.wait_until_gone(broker_id)
-    assert plane.broker_processes() == []
-    assert list(plane.home.glob("nodes/*/instances/*")) == []
+    assert new_processes() == []
+    assert list(plane.home.glob(f"nodes/*/instances/{broker_id}*")) == []
     assert plane.actions(broker_id) == [
         "CreateBroker",
         "BrokerCreated",
@@ -64,18 +74,28 @@ def test_a_kill_during_create_reboot_and_delete_leaves_nothing_stuck(new_plane, 
     ]
 
 
-def test_a_create_repeated_after_the_api_died_makes_one_broker(plane):
+def test_an_api_killed_with_a_create_in_hand_makes_nothing_and_the_repeat_makes_one(plane):
     request = {"name": "retried", "CreatorRequestId": str(uuid.uuid4())}
+    api = plane.service("api")
+
+    def holds_a_call():
+        return any(each.status == "ESTABLISHED" for each in api.net_connections("tcp"))
+
+    plane.mq.close()
+    wait_until(lambda: not holds_a_call(), "earlier connections to close")
+    database = sqlite3.connect(plane.home / "plane" / "plane.db", isolation_level=None)
+    with closing(database), ThreadPoolExecutor() as pool:
+        database.execute("BEGIN IMMEDIATE")  # so the call cannot get past its first write
+        call = pool.submit(plane.start_creating, **request)
+        wait_until(holds_a_call, "the API to take the call")
+        kill(plane, "api")
+        assert isinstance(call.exception(), BotoCoreError)
+    assert "retried" not in [broker["name"] for broker in plane.api.items("brokers")]
+
     first = plane.start_creating(**request)
-    kill(plane, "api")
-
-    def repeat():
-        try:
-            return plane.start_creating(**request)
-        except BotoCoreError:  # a kept-alive connection to the dead process
-            return None
-
-    assert wait_until(repeat, "the API to answer") == first
+    kill(plane, "api")  # as if its reply had been lost
+    plane.mq.close()
+    assert plane.start_creating(**request) == first
     plane.delete(first)
 
 

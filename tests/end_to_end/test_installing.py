@@ -18,8 +18,6 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 NOBODY = 65534
 DECOYS = ("api", "controller", "contracts", "migrations", "plumbing", "broker_runtime")
 
-pytestmark = pytest.mark.root
-
 
 @pytest.fixture(scope="module")
 def public():
@@ -53,6 +51,7 @@ def installed(request, public, python):
     return environment / "bin" / "mqplane"
 
 
+@pytest.mark.root
 @pytest.mark.parametrize("uid", [0, NOBODY], ids=["root", "ordinary user"])
 def test_the_quickstart_runs_among_decoys(installed, public, uid):
     work = Path(tempfile.mkdtemp(dir=public))
@@ -80,5 +79,21 @@ def test_the_quickstart_runs_among_decoys(installed, public, uid):
         assert (
             "import stomp" in plane.run("broker", "connect", "quickstart", "--lang", "python").out
         )
+    finally:
+        plane.remove()
+
+
+def test_scripts_start_goes_from_a_fresh_clone_to_a_message(tmp_path):
+    clone = tmp_path / "a clone"
+    subprocess.run(["git", "clone", "--quiet", CHECKOUT, clone], check=True)
+    plane = LocalPlane(tmp_path / "home", str(clone / ".venv" / "bin" / "mqplane"))
+    start = [clone / "scripts" / "start", "--detach", "--port", "0"]
+    result = subprocess.run(start, env=plane.environment, capture_output=True, text=True)
+    try:
+        assert result.returncode == 0, result.stderr
+        assert "passed a persistent message over TLS" in result.stdout
+        hint = result.stdout.splitlines()[0].partition(":  ")[2]
+        shell = ["bash", "-c", f"{hint} && mqplane broker list"]
+        assert b"quickstart" in subprocess.check_output(shell, env=plane.environment)
     finally:
         plane.remove()

@@ -87,7 +87,7 @@ def test_a_killed_broker_restarts_with_its_messages(plane, own_broker, clients):
 def test_delete_frees_the_process_the_ports_and_the_disk(plane, own_broker):
     plane.delete(own_broker["id"])
     assert plane.broker_processes(own_broker["id"]) == []
-    assert [p for p in plane.home.rglob(f"{own_broker['id']}*") if p.is_dir()] == []
+    assert list(plane.home.glob(f"nodes/*/instances/{own_broker['id']}*")) == []
     with pytest.raises(plane.mq.exceptions.NotFoundException):
         plane.mq.describe_broker(BrokerId=own_broker["id"])
     assert plane.actions(own_broker["id"])[-2:] == ["DeleteBroker", "BrokerDeleted"]

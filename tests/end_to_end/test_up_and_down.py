@@ -69,8 +69,9 @@ def test_down_and_up_keep_messages_and_keep_brokers_keeps_connections(new_plane,
 
     assert "Brokers stopped: 1" in plane.run("down").out
     assert plane.processes() == []
+    assert "--listen 0.0.0.0" in plane.up("--listen", "127.0.0.2", succeeds=False).err
     plane.up()
-    view = plane.healthy(view["id"])
+    view = plane.json("broker", "wait", view["name"])
     assert drain(clients.connect(plane, view), "orders") == ["one", "two", "three"]
     assert view["instances"][0]["deaths"] == 0
 
@@ -95,6 +96,14 @@ def test_a_second_up_changes_nothing(plane):
     before = plane.service("api").pid
     assert plane.env["AWS_ENDPOINT_URL"] in plane.up().out
     assert plane.service("api").pid == before
+
+
+@pytest.mark.root
+def test_down_from_another_container_signals_nothing(plane):
+    command = ["unshare", "--pid", "--fork", "--mount-proc", plane.command, "down"]
+    result = subprocess.run(command, env=plane.environment, capture_output=True, text=True)
+    assert (result.returncode, "another container" in result.stderr) == (1, True)
+    plane.run("status")
 
 
 def test_installations_keep_apart_even_while_one_is_stopped(new_plane):
@@ -175,7 +184,7 @@ def test_a_failed_download_gives_one_message_and_the_next_up_recovers(new_plane,
         proxy = f"http://127.0.0.1:{closed.getsockname()[1]}"
         cut_off = dict.fromkeys(["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"], proxy)
         result = plane.up(succeeds=False, NO_PROXY="", no_proxy="", **cut_off)
-    assert "download" in the_one_message(result)
+    assert "proxy" in the_one_message(result)
     result = plane.up("--quickstart")
     assert "... downloading ActiveMQ" in result.err
     assert PASSED in result.out
@@ -195,7 +204,8 @@ def test_a_full_disk_gives_one_message_and_the_next_up_recovers(new_plane, tmp_p
     try:
         for leaving in (0, 40 * 1024):  # before anything is written, and in mid-migration
             fill(leaving)
-            assert "space" in the_one_message(plane.up(succeeds=False))
+            message = the_one_message(plane.up(succeeds=False))
+            assert "No space left" in message or "disk is full" in message
             (disk / "filler").unlink()
         assert PASSED in plane.up("--quickstart").out
 
@@ -215,6 +225,7 @@ def test_a_full_disk_gives_one_message_and_the_next_up_recovers(new_plane, tmp_p
     ("settings", "variables", "named"),
     [
         ("regoin = 'eu-west-1'", {}, "Did you mean region?"),
+        ("database_url = 'postgresql://u:secret@localhost/db'", {}, "chmod 600"),
         ("port_range = '5-6'", {}, "port_range"),
         ("", {"MQPLANE_DISK_RESERVE": "lots"}, "MQPLANE_DISK_RESERVE"),
         ("", {"MQPLANE_DATABASE_URL": "mysql://db"}, "database_url"),
@@ -224,13 +235,19 @@ def test_a_wrong_setting_is_named(new_plane, settings, variables, named):
     plane = new_plane()
     plane.home.mkdir()
     (plane.home / "settings.toml").write_text(settings)
+    (plane.home / "settings.toml").chmod(0o644)
     assert named in the_one_message(plane.up(succeeds=False, **variables))
 
 
-def test_a_lost_master_key_is_never_replaced_by_a_new_one(new_plane):
+def test_a_lost_master_key_or_database_is_never_replaced_by_a_new_one(new_plane, tmp_path):
     plane = new_plane()
     plane.up()
     plane.run("down")
+    ca = (plane.home / "ca.pem").read_text()
+    elsewhere = plane.up(succeeds=False, MQPLANE_DATABASE_URL=f"sqlite:///{tmp_path}/empty.db")
+    assert "database_url" in the_one_message(elsewhere)
+    assert (plane.home / "ca.pem").read_text() == ca
+
     key = plane.home / "plane" / "master.key"
     key.rename(plane.home / "saved")
     assert "master key" in the_one_message(plane.up(succeeds=False))
@@ -255,7 +272,6 @@ def test_engines_travel_to_another_cache_and_doctor_finds_a_damaged_one(new_plan
     plane = new_plane(MQPLANE_CACHE=str(other_cache))
     plane.run("engines", "export", archive, "6.3", "--no-programs", MQPLANE_CACHE=str(cache_dir()))
     assert plane.json("engines", "import", archive) == {"builds": ["6.3.3"]}
-    plane.run("engines", "install", "6.3")
     assert [each["downloaded"] for each in plane.json("engines")] == [True, False, False]
     plane.run("doctor")
 

@@ -71,6 +71,7 @@ class ProblemView(BaseModel):
 class InstanceView(BaseModel):
     id: str
     node: str
+    ip_address: str
     phase: str | None = Field(description="As the node last reported it.")
     pid: int | None
     deaths: int = Field(description="How often the process has ended unasked.")
