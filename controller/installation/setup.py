@@ -13,7 +13,7 @@ from controller.core.vault import Vault
 from controller.installation.certificates import create_authority
 from controller.installation.models import CA_KEY_PURPOSE, Installation
 from controller.settings import PlaneSettings
-from controller.sql.database import Database, now
+from controller.sql.database import Database, disk_trouble, now
 from controller.sql.migrate import exclude_other_starts, migrate
 from plumbing.errors import ActionableError
 from plumbing.files import make_directory
@@ -35,7 +35,8 @@ def set_up(settings: PlaneSettings, expected_id: str | None = None) -> Plane:
                 )
             installation = installation or _install(db, settings)
     except DBAPIError as error:
-        raise ActionableError(f"Cannot open the plane's database: {error.orig}.") from error
+        cause = disk_trouble(error) or f"Cannot open the plane's database: {error.orig}."
+        raise ActionableError(cause) from error
     except Unavailable as error:
         raise ActionableError(error.message) from error
     except OSError as error:

@@ -49,14 +49,14 @@ def now(db: Session) -> datetime:
     return moment.astimezone(UTC)
 
 
-def explain(error: Exception) -> str:
-    """Why the database failed, without the statement or the address."""
+def disk_trouble(error: Exception) -> str | None:
+    """A sentence, if the failure looks like a full disk."""
     cause = str(getattr(error, "orig", error)).lower()
     if "disk is full" in cause or "no space left" in cause:
-        return "The disk that holds the plane's database is full. Free some space and try again."
+        return "The plane's database cannot grow: its disk is full. Free some space and try again."
     if "disk i/o error" in cause:
-        return "The plane's database cannot be written. Check that its disk is not full."
-    return "The plane's database is busy or out of reach. Try again."
+        return "The plane's database cannot be written. Check whether its disk is full."
+    return None
 
 
 @contextmanager
@@ -66,7 +66,8 @@ def _transaction(engine: Engine) -> Iterator[Session]:
             yield db
     except (OperationalError, PoolTimeout) as error:
         log.warning("The database failed: %s", getattr(error, "orig", error))
-        raise Unavailable(explain(error)) from error
+        cause = disk_trouble(error) or "The plane's database is busy or out of reach. Try again."
+        raise Unavailable(cause) from error
 
 
 def _sqlite_engine(path: str) -> Engine:

@@ -48,7 +48,7 @@ def test_a_full_sqlite_says_so(tmp_path):
             db.execute(text("PRAGMA max_page_count=2"))
             db.execute(text("CREATE TABLE big AS SELECT zeroblob(100000)"))
 
-    with pytest.raises(Unavailable, match=r"disk .* is full"):
+    with pytest.raises(Unavailable, match="its disk is full"):
         fill()
 
 
