@@ -28,6 +28,7 @@ class LimitsInForce(Message):
     connections: int
     store_bytes: int
     store_percent_used: int
+    store_used_bytes: int = 0
     temp_bytes: int
     cgroup_memory_bytes: int | None = None  # None where the node may not set it
     cgroup_vcpus: float | None = None
@@ -46,6 +47,10 @@ class InstanceReport(Message):
     last_death: str = ""
     pid: int | None = None
     limits: LimitsInForce | None = None
+    # Why the running process could not take this generation. It serves on as it was.
+    refused_change: str = ""
+    withheld: tuple[str, ...] = ()  # settings that would have wiped stored messages
+    store_build: str | None = None  # the store can no longer go back to an older line than this
 
 
 class NodeFacts(Message):

@@ -31,14 +31,38 @@ class Limits(Message):
 
 class Login(Message):
     username: str
-    password_hash: str = Field(repr=False)  # in the engine's format; nodes never see passwords
+    password_hash: str = Field(repr=False)  # in the engine's format
     groups: tuple[str, ...] = ()
 
 
 class TlsIdentity(Message):
-    certificate_pem: str
-    private_key_pem: str = Field(repr=False)  # PKCS #8
-    ca_pem: str
+    certificate_pem: str  # the broker's own first, then any intermediates; it may be from any CA
+    private_key_pem: str = Field(repr=False)  # PKCS #8, EC or RSA
+    ca_pem: str  # the authorities that the broker trusts when it connects to another
+
+
+class Directory(Message):
+    """An LDAP directory that checks logins, in place of `Workload.logins`."""
+
+    urls: tuple[str, ...]  # ldaps://HOST:PORT, tried in turn
+    ca_pem: str | None = None  # trusted besides the JDK's own authorities
+    service_account_username: str
+    service_account_password: str = Field(repr=False)
+    user_base: str
+    user_search_matching: str
+    user_search_subtree: bool = False
+    user_role_name: str | None = None
+    role_base: str
+    role_name: str | None = None
+    role_search_matching: str
+    role_search_subtree: bool = False
+
+
+class BridgeLogin(Message):
+    """For a network connector that names this user: the one case where a node needs a password."""
+
+    username: str
+    password: str = Field(repr=False)
 
 
 class Workload(Message):
@@ -58,6 +82,11 @@ class Workload(Message):
     store_id: str
     # Once a broker has served, an empty store means lost data, never a first start.
     expects_store: bool = False
+    directory: Directory | None = None
+    bridge_logins: tuple[BridgeLogin, ...] = ()
+    # Without the owner's consent, a setting that wipes stored messages is withheld if there are any.
+    may_wipe: bool = False
+    package_lock: str | None = None  # what a build that the operator added consists of
 
 
 class InstanceSpec(Message):
@@ -67,7 +96,9 @@ class InstanceSpec(Message):
     broker_name: str
     epoch: int  # raised when a plane is restored from a backup; outranks the generation
     generation: int
-    boot: int  # the process is restarted when this changes, and only then
+    # The process is restarted when this changes, and only then. Otherwise a new generation is
+    # applied to the running process: logins, the certificate, and parts of the configuration.
+    boot: int
     desired: Desired
     workload: Workload | None = None  # needed only when it is to run
 
