@@ -91,6 +91,21 @@ class ActiveMqDriver:
     def has_journal(self, workspace: Path) -> bool:
         return any((workspace / render_broker.JOURNAL_DIRECTORY).glob("db-*.log"))
 
+    def resolve_build(self, build: str, cache: Path, progress: ProgressSink) -> str:
+        return packages.resolve_build(build, cache, progress)
+
+    def learn_build(self, build: str, lock: str, cache: Path) -> None:
+        packages.learn_build(build, lock, cache)
+
+    def apply(self, workload: Workload, workspace: Path) -> None:
+        return None  # the broker reads its users file again by itself
+
+    def has_admitted_client(self, workspace: Path) -> bool:
+        return True  # nothing records admissions yet, and this answer loses no message
+
+    def forget_admissions(self, workspace: Path) -> None:
+        return None
+
     def probe(self, workload: Workload, address: str, *, starting: bool) -> ProbeResult:
         return probe(workload, address, starting=starting)
 
