@@ -25,6 +25,7 @@ class ProbeResult:
     answer: Answer
     detail: str = ""
     limits: LimitsInForce | None = None  # set only once every listener is open
+    withheld: tuple[str, ...] = ()  # valid whenever `limits` is
 
 
 class Driver(Protocol):
@@ -70,6 +71,25 @@ class Driver(Protocol):
         """What the process reads from its standard input."""
 
     def has_journal(self, workspace: Path) -> bool: ...
+
+    def apply(self, workload: Workload, workspace: Path) -> None:
+        """Make the running broker take its rendered files and this workload's secrets.
+
+        It is idempotent. ActionableError means that the broker refused and is as it was; OSError,
+        that it did not answer, and that the call should be repeated.
+        """
+
+    def has_admitted_client(self, workspace: Path) -> bool:
+        """Whether any client but the probe was let in since `forget_admissions`. Crash-safe."""
+
+    def forget_admissions(self, workspace: Path) -> None:
+        """Only while no process runs."""
+
+    def resolve_build(self, build: str, cache: Path, progress: ProgressSink) -> str:
+        """Download a release that we do not ship, and return its lock for `learn_build`."""
+
+    def learn_build(self, build: str, lock: str, cache: Path) -> None:
+        """From now on, the other methods know this build. Cheap when they already do."""
 
     def probe(self, workload: Workload, address: str, *, starting: bool) -> ProbeResult:
         """Returns within seconds. While `starting`, it may wait briefly for the listeners."""

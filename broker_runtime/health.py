@@ -16,6 +16,7 @@ class Health:
     silences: int = 0
     detail: str = ""
     limits: LimitsInForce | None = None
+    withheld: tuple[str, ...] = ()
 
     def after(self, probe: ProbeResult) -> "Health":
         return replace(
@@ -24,7 +25,13 @@ class Health:
             silences=self.silences + 1 if probe.answer is Answer.SILENT else 0,
             detail=probe.detail,
             limits=probe.limits or self.limits,
+            withheld=probe.withheld if probe.limits else self.withheld,
         )
+
+    @property
+    def is_listening(self) -> bool:
+        """Perhaps without having served: a change, such as a new certificate, may be the cure."""
+        return self.served or self.limits is not None
 
     @property
     def phase(self) -> Phase:

@@ -54,25 +54,55 @@ class Instance:
         raise ActionableError(f"This node has no engine {self.workload.engine!r}. Upgrade it.")
 
     def is_prepared(self) -> bool:
+        self._learn_build()
         if self._kept_command() is not None:
             return True
         return self.driver.is_prepared(self.workload.build, self._site.cache)
 
-    def render_if_new(self) -> None:
-        """For a running broker, which picks up by itself what it can."""
-        if self._rendering() is None:
-            self._render()
+    def is_rendered(self) -> bool:
+        return self._rendering() is not None
 
-    def launch(self, *, store_has_served: bool) -> tuple[Launch, "subprocess.Popen[bytes]"]:
+    def draft(self) -> Rendering:
+        """Renders, and writes nothing."""
+        self._learn_build()
+        texts = self.driver.render(self.workload, self._placement)
+        command = self.driver.command(self.workload, self._placement, self._site.cache)
+        return Rendering(
+            inputs=self._render_inputs, files=tuple(texts), command=command, texts=texts
+        )
+
+    def apply(self) -> None:
+        """Give the running broker this spec. The last good rendering stays until it has it."""
+        rendering = self.draft()
+        self._keep_last_good_texts()
+        workspace.write_files(self.paths, self.workload, rendering.texts)
+        self.driver.apply(self.workload, self.paths.workspace)
+        rendering.save(self.paths.rendering)
+
+    def restore_files(self) -> None:
+        if rendering := self._last_good_rendering():
+            workspace.write_files(self.paths, self.workload, rendering.texts)
+
+    def set_up(self, *, store_has_served: bool) -> Command:
+        """All that comes before a launch."""
         workload, site = self.workload, self._site
         workspace.check_store(self.paths, workload, self.driver, store_has_served)
         if busy := network.busy_ports(workload, site.listen):
             ports = f"port{'s' if len(busy) > 1 else ''} {', '.join(map(str, busy))}"
             raise workspace.Blocked(f"Another program on the node is using {ports}.", busy)
         workspace.create_workspace(self.paths, workload, self.driver)
-        command = self._kept_command() or self._render()
-        if command is None:
+        if command := self._kept_command():
+            self.restore_files()
+            return command
+        rendering = self.draft()
+        if rendering.command is None:
             raise ActionableError(f"Engine {workload.build} has gone from {site.cache}.")
+        workspace.write_files(self.paths, workload, rendering.texts)
+        rendering.save(self.paths.rendering)
+        return rendering.command
+
+    def launch(self, command: Command) -> tuple[Launch, "subprocess.Popen[bytes]"]:
+        workload, site = self.workload, self._site
         secrets = self.driver.secrets(workload)
         launch = Launch(
             boot=self.spec.boot,
@@ -108,7 +138,8 @@ class Instance:
         processes.clear_launch(paths)
         cgroups.remove(self._cgroups())
         workspace.remove_workspace(paths)
-        for path in (paths.history, paths.rendering, paths.output, paths.lock):
+        records = (paths.history, paths.rendering, paths.spec_in_force, paths.refusal)
+        for path in (*records, paths.output, paths.lock):
             path.unlink(missing_ok=True)
 
     def _cgroups(self) -> tuple[Path, ...]:
@@ -118,12 +149,18 @@ class Instance:
         node = hashlib.sha256(bytes(self._site.node.root)).hexdigest()[:8]
         return self._site.hierarchy.groups(f"mqplane-{node}-{self.spec.instance_id}")
 
-    def _rendering(self) -> Rendering | None:
+    def _learn_build(self) -> None:
+        if (lock := self.workload.package_lock) is not None:
+            self.driver.learn_build(self.workload.build, lock, self._site.cache)
+
+    def _last_good_rendering(self) -> Rendering | None:
         with suppress(ActionableError):  # an unreadable one is simply made again
-            rendering = Rendering.load(self.paths.rendering)
-            if rendering is not None and rendering.inputs == self._render_inputs:
-                return rendering
+            return Rendering.load(self.paths.rendering)
         return None
+
+    def _rendering(self) -> Rendering | None:
+        rendering = self._last_good_rendering()
+        return rendering if rendering and rendering.inputs == self._render_inputs else None
 
     def _kept_command(self) -> Command | None:
         rendering = self._rendering()
@@ -133,10 +170,10 @@ class Instance:
         intact = all(path.exists() for path in (*rendered, *rendering.command.needed_files))
         return rendering.command if intact else None
 
-    def _render(self) -> Command | None:
-        files = self.driver.render(self.workload, self._placement)
-        command = self.driver.command(self.workload, self._placement, self._site.cache)
-        workspace.write_files(self.paths, self.workload, files)
-        rendering = Rendering(inputs=self._render_inputs, files=tuple(files), command=command)
-        rendering.save(self.paths.rendering)
-        return command
+    def _keep_last_good_texts(self) -> None:
+        """An earlier release recorded only the files' names."""
+        rendering = self._last_good_rendering()
+        if rendering is not None and not rendering.texts:
+            paths = {name: self.paths.workspace / name for name in rendering.files}
+            texts = {name: p.read_bytes().decode() for name, p in paths.items() if p.exists()}
+            rendering.model_copy(update={"texts": texts}).save(self.paths.rendering)

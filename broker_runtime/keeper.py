@@ -1,33 +1,33 @@
 """The thread that keeps one instance as its spec says: look, decide, act once, and wait."""
 
 import logging
-import random
 import signal
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
-from broker_runtime import cgroups, processes
+from broker_runtime import processes
 from broker_runtime.causes import explain_error, presentable
-from broker_runtime.decisions import Action, Situation, backoff_seconds, decide
+from broker_runtime.chronicle import Chronicle, with_kernel_limits
+from broker_runtime.decisions import Action, Situation, decide
+from broker_runtime.failures import RECHECK_SECONDS, Failures
 from broker_runtime.health import Health
+from broker_runtime.held_spec import HeldSpec
 from broker_runtime.instance import Instance, Site
+from broker_runtime.live_changes import LiveChanges
 from broker_runtime.preparation import Preparation, Preparations
 from broker_runtime.processes import Process
-from broker_runtime.records import History, Launch
 from broker_runtime.spec_store import SpecStore
 from broker_runtime.workspace import Blocked
-from contracts.reports import InstanceReport, LimitsInForce, Phase
+from contracts.reports import InstanceReport, Phase
 from contracts.specs import Desired, InstanceSpec
 from plumbing.errors import ActionableError
 
 log = logging.getLogger(__name__)
 
-STABLE_SECONDS = 60.0  # a broker that stays up this long is forgiven its failures
-_RECHECK_SECONDS = 3.0  # the longest wait behind a busy port, a missing store or a full disk
+STABLE_SECONDS = 60.0  # a broker that serves this long is forgiven its failures
 _POLL_SECONDS = 0.2
-_UNKNOWN_BOOT = -1
+_REAPPLY_SECONDS = 0.5
 
 
 class Keeper:
@@ -39,43 +39,33 @@ class Keeper:
         preparations: Preparations,
         on_change: Callable[[], None],
     ) -> None:
-        self._site, self._specs, self._preparations = site, specs, preparations
-        self._on_change = on_change
+        self._site, self._preparations = site, preparations
         self._wake = threading.Event()
         self._closed = False
         self._thread = threading.Thread(target=self._run, name=spec.instance_id, daemon=True)
         self.has_looked = threading.Event()
 
-        self._delivery = threading.Lock()  # guards the next two, which Celery's threads write
-        self._latest = spec
-        self._stored: InstanceSpec | None = None
-
-        self._instance = Instance(site, spec)
-        self._paths = self._instance.paths
-        self._history: History | None = None
+        self._wanted = Instance(site, spec)
+        self._paths = self._wanted.paths
+        self._held = HeldSpec(spec, specs, self._paths)
+        self._changes = LiveChanges(site, specs, self._paths)
         self._process: Process | None = None
         self._preparation: Preparation | None = None
         self._health = Health()
-        self._failures = 0
-        self._last_failure = ""
-        self._retry_at = 0.0
+        self._failures = Failures()
         self._probe_at = 0.0
-        self.report = self._describe(
-            Phase.STOPPING if spec.desired is not Desired.RUNNING else Phase.STARTING,
-            "The node is looking at the broker.",
-        )
+        self._change_delay = ""  # why the process does not have the wanted generation yet
+        phase = Phase.STARTING if spec.desired is Desired.RUNNING else Phase.STOPPING
+        first = self._describe(spec, phase, "The node is looking at the broker.")
+        self._chronicle = Chronicle(self._paths, first, on_change)
 
     def start(self, *, stored: bool) -> None:
-        with self._delivery:
-            self._stored = self._latest if stored else self._stored
+        if stored:
+            self._held.mark_stored()
         self._thread.start()
 
     def deliver(self, spec: InstanceSpec) -> None:
-        with self._delivery:
-            if spec.rank > self._latest.rank:
-                self._latest = spec
-        with suppress(OSError):  # the keeper tries again, and reports it if that fails too
-            self._store_latest()
+        self._held.offer(spec)
         self._wake.set()
 
     def close(self) -> None:
@@ -85,19 +75,18 @@ class Keeper:
         self._thread.join()
 
     @property
+    def report(self) -> InstanceReport:
+        return self._chronicle.report
+
+    @property
     def is_finished(self) -> bool:
         """Whether nothing but a stored tombstone is left."""
-        latest, report = self._latest, self.report
-        done = report.phase is Phase.ABSENT and (report.epoch, report.generation) == latest.rank
-        return done and self._stored is latest
-
-    def _store_latest(self) -> None:
-        with self._delivery:
-            if self._stored is not self._latest:
-                self._specs.save(self._latest)
-                self._stored = self._latest
+        report = self.report
+        current = (report.epoch, report.generation) == self._held.latest.rank
+        return report.phase is Phase.ABSENT and current and self._held.is_stored
 
     def _run(self) -> None:
+        self._changes.recall(self._wanted)
         while True:
             self._wake.clear()
             if self._closed:
@@ -111,10 +100,12 @@ class Keeper:
 
     def _step(self) -> float | None:
         """Returns the seconds until the next step is due, or None if only news can make it so."""
-        if (latest := self._latest) is not self._instance.spec:
-            self._instance = Instance(self._site, latest)
-            self._failures, self._last_failure, self._retry_at, self._probe_at = 0, "", 0.0, 0.0
-            self._preparation = None
+        if (latest := self._held.latest) is not (former := self._wanted.spec):
+            self._wanted = Instance(self._site, latest)
+            self._failures.forgive(
+                deaths=(latest.boot, latest.desired) != (former.boot, former.desired)
+            )
+            self._preparation, self._probe_at, self._change_delay = None, 0.0, ""
         self._observe_process()
         match decide(self._situation()):
             case Action.WATCH:
@@ -124,66 +115,58 @@ class Keeper:
             case Action.LAUNCH:
                 return self._launch()
             case Action.BACK_OFF:
-                return self._retry_at - time.monotonic()
+                return self._failures.seconds_to_retry
             case Action.TERMINATE:
                 return self._stop(signal.SIGTERM)
             case Action.KILL:
                 return self._stop(signal.SIGKILL)
             case Action.REST:
-                self._store_latest()
+                self._held.store()
                 self._publish(Phase.STOPPED)
                 return None
             case Action.REMOVE:
                 return self._remove()
 
     def _situation(self) -> Situation:
-        spec, process, now = self._instance.spec, self._process, time.monotonic()
+        spec, process = self._wanted.spec, self._process
         running_boot = process.launch.boot if process else None
         asked_at = process.asked_to_stop_at if process else None
-        backing_off = now < self._retry_at
+        backing_off = self._failures.seconds_to_retry > 0
         due = spec.desired is Desired.RUNNING and running_boot != spec.boot and not backing_off
         return Situation(
             desired=spec.desired,
             boot=spec.boot,
             running_boot=running_boot,
-            stopping_for=None if asked_at is None else now - asked_at,
-            prepared=not due or self._instance.is_prepared(),
+            stopping_for=None if asked_at is None else time.monotonic() - asked_at,
+            prepared=not due or self._changes.to_start(self._wanted).is_prepared(),
             backing_off=backing_off,
         )
 
     def _observe_process(self) -> None:
-        spec = self._instance.spec
-        if self._history is None and spec.desired is not Desired.ABSENT:
-            self._history = History.load(self._paths.history) or History()
+        spec = self._wanted.spec
+        if spec.desired is not Desired.ABSENT:
+            self._chronicle.load_history()
         if self._process is None:
-            self._adopt()
+            self._process = processes.adopt(self._paths, self._site.listen, self._wake.set)
+            self._health = Health(served=self._process is not None and self._process.launch.served)
         if (process := self._process) is None or not process.ended:
             return
         wanted = spec.desired is Desired.RUNNING and process.launch.boot == spec.boot
         died = wanted and process.asked_to_stop_at is None
         try:
-            cause = self._instance.cause_of_death(process) if died else ""
+            cause = self._wanted.cause_of_death(process) if died else ""
         finally:
             self._process, self._health = None, Health()
             processes.clear_launch(self._paths)
         if died:
             cause = presentable(cause, spec.workload)
-            self._remember(deaths=(self._history or History()).deaths + 1, last_death=cause)
-            self._fail(cause)
-
-    def _adopt(self) -> None:
-        launch = None
-        with suppress(ActionableError):
-            launch = Launch.load(self._paths.launch)
-        if launch is None and processes.is_running(self._paths):
-            launch = Launch(boot=_UNKNOWN_BOOT, address=self._site.listen, uid=0)
-        if launch is not None:
-            self._process = Process(self._paths, launch, None, self._wake.set)
-            self._health = Health(served=launch.served)
+            self._chronicle.remember(deaths=self._chronicle.history.deaths + 1, last_death=cause)
+            self._failures.add(cause, death=True)
+            self._publish(Phase.FAILING, cause)
 
     def _prepare(self) -> float:
-        self._store_latest()
-        instance = self._instance
+        self._held.store()
+        instance = self._changes.to_start(self._wanted)
         if self._preparation is None:
             self._preparation = self._preparations.join(instance.driver, instance.workload.build)
         if (attempt := self._preparation).finished:
@@ -194,64 +177,64 @@ class Keeper:
         return _POLL_SECONDS
 
     def _launch(self) -> float:
-        self._store_latest()
+        self._held.store()
         self._preparation = None
-        served_store_id = (self._history or History()).served_store_id
-        launch, child = self._instance.launch(
-            store_has_served=served_store_id == self._instance.workload.store_id
-        )
+        if self._changes.is_pending(self._wanted):
+            self._changes.refuse_unless_it_renders(self._wanted)
+        instance = self._changes.to_start(self._wanted)
+        served = self._chronicle.history.served_store_id == instance.workload.store_id
+        command = instance.set_up(store_has_served=served)
+        self._changes.record(instance)
+        launch, child = instance.launch(command)
         self._process = Process(self._paths, launch, child, self._wake.set)
-        self._health, self._probe_at = Health(), 0.0
+        self._health, self._probe_at, self._change_delay = Health(), 0.0, ""
+        self._publish(Phase.STARTING, self._failures.last_reason or "The broker is starting.")
         return 0
 
     def _watch(self) -> float:
-        process, instance = self._process, self._instance
+        process = self._process
         assert process is not None
-        if (early := max(self._probe_at, self._retry_at) - time.monotonic()) > 0:
+        if (early := max(self._probe_at - time.monotonic(), self._failures.seconds_to_retry)) > 0:
             return early
-        self._store_latest()
-        instance.render_if_new()
-        if not self._health.served and not self._health.detail:
-            self._publish(Phase.STARTING, self._last_failure or "The broker is starting.")
+        self._changes.running(self._wanted)
+        # One that is still starting is left its files, or it might read half of each generation.
+        if self._health.is_listening and self._changes.is_pending(self._wanted):
+            self._apply_change(process)
+        instance = self._changes.running(self._wanted)
         probe = instance.driver.probe(
             instance.workload, process.launch.address, starting=not self._health.served
         )
         if process.ended:
             return 0
         health = self._health = self._health.after(probe)
-        if health.phase is Phase.READY and process.uptime >= STABLE_SECONDS:
-            self._failures, self._last_failure = 0, ""
-        detail = health.detail
-        if health.phase is Phase.STARTING and self._last_failure:
-            detail = f"{self._last_failure} Trying again. {detail}"
-        self._publish(health.phase, detail, self._limits(process))
         if health.served:
-            self._note_that_it_served(process)
+            self._note_that_it_serves(process, instance)
+        self._publish_health(process)
         processes.trim_output(self._paths)
         pause = health.seconds_to_next_probe(process.uptime)
+        if health.is_listening and self._changes.is_pending(self._wanted):
+            pause = _REAPPLY_SECONDS if self._change_delay else 0
         self._probe_at = time.monotonic() + pause
         return pause
 
-    def _note_that_it_served(self, process: Process) -> None:
-        store_id = self._instance.workload.store_id
-        if (self._history or History()).served_store_id != store_id:
-            self._remember(served_store_id=store_id)
-        if not process.launch.served:
-            process.launch = process.launch.model_copy(update={"served": True})
-            with suppress(OSError):  # an agent that adopts it will then just log in again
-                process.launch.save(self._paths.launch)
+    def _apply_change(self, process: Process) -> None:
+        try:
+            self._held.store()
+            self._changes.apply(self._wanted)
+        except OSError as error:
+            self._change_delay = f"A change is waiting. {explain_error(error)}"
+        else:
+            self._change_delay = ""
+            if self._health.limits is not None:  # else the probe that follows completes the report
+                self._publish_health(process)
 
-    def _limits(self, process: Process) -> LimitsInForce | None:
-        if self._health.limits is None:
-            return None
-        groups = process.launch.cgroups
-        return self._health.limits.model_copy(
-            update={
-                "uid": process.launch.uid,
-                "cgroup_memory_bytes": cgroups.memory_limit(groups),
-                "cgroup_vcpus": cgroups.cpu_limit(groups),
-            }
-        )
+    def _note_that_it_serves(self, process: Process, instance: Instance) -> None:
+        store_id = instance.workload.store_id
+        if self._chronicle.history.served_store_id != store_id:
+            self._chronicle.remember(served_store_id=store_id)
+        process.note_serving()
+        if self._health.phase is Phase.READY and process.serving_for >= STABLE_SECONDS:
+            self._failures.forgive()
 
     def _stop(self, number: signal.Signals) -> float:
         process = self._process
@@ -259,84 +242,59 @@ class Keeper:
         if number is signal.SIGKILL:
             processes.send_signal(self._paths, number)
         elif process.asked_to_stop_at is None:
-            self._store_latest()  # on a full disk, a broker that we stop could not start again
+            self._held.store()  # on a full disk, a broker that we stop could not start again
+            if self._wanted.spec.desired is Desired.RUNNING:
+                self._wanted.draft()  # nor could one whose files do not render
             if processes.send_signal(self._paths, number):
                 process.asked_to_stop_at = time.monotonic()
         self._publish(Phase.STOPPING, "The broker is shutting down.")
         return _POLL_SECONDS
 
     def _remove(self) -> float | None:
-        with self._delivery:
-            if self._stored is not self._latest:
-                # On a full disk the tombstone must wait, and the old spec must not outlive it.
-                self._paths.spec.unlink(missing_ok=True)
-        self._instance.remove()
-        self._history = None
+        # On a full disk the tombstone must wait, and the old spec must not outlive it.
+        self._held.drop_outdated_file()
+        self._wanted.remove()
+        self._changes.in_force = None
+        self._chronicle.forget_history()
         try:
-            self._store_latest()
+            self._held.store()
         except OSError:
-            return _RECHECK_SECONDS  # the tombstone waits in memory until the disk has room
+            return RECHECK_SECONDS  # the tombstone waits in memory until the disk has room
         finally:
             self._publish(Phase.ABSENT)
         return None
 
-    def _remember(self, **changes: object) -> None:
-        self._history = (self._history or History()).model_copy(update=changes)
-        try:
-            self._history.save(self._paths.history)
-        except OSError as error:
-            log.warning("Cannot write %s: %s", self._paths.history, error.strerror)
-
     def _fail_with(self, error: Exception) -> float:
         if not isinstance(error, ActionableError | OSError):
             log.error("Keeping %s failed.", self._thread.name, exc_info=error)
-        delay = self._fail(
-            explain_error(error),
-            busy_ports=error.busy_ports if isinstance(error, Blocked) else (),
-            cheap_to_retry=isinstance(error, Blocked | OSError),
-        )
-        return max(delay, _POLL_SECONDS)
-
-    def _fail(
-        self, reason: str, *, busy_ports: tuple[int, ...] = (), cheap_to_retry: bool = False
-    ) -> float:
-        self._failures += 1
-        self._last_failure = reason
-        delay = backoff_seconds(self._failures, random.random())
-        if cheap_to_retry:
-            delay = min(delay, _RECHECK_SECONDS)
-        self._retry_at = time.monotonic() + delay
+        reason = explain_error(error)
+        self._failures.add(reason, cheap_to_retry=isinstance(error, Blocked | OSError))
+        busy_ports = error.busy_ports if isinstance(error, Blocked) else ()
         self._publish(Phase.FAILING, reason, busy_ports=busy_ports)
-        return delay
+        return max(self._failures.seconds_to_retry, _POLL_SECONDS)
+
+    def _publish_health(self, process: Process) -> None:
+        health, wanted = self._health, self._wanted
+        detail = health.detail or self._change_delay
+        if health.phase is Phase.STARTING and self._failures.last_reason:
+            detail = f"{self._failures.last_reason} Trying again. {detail}"
+        about = self._changes.running(wanted) if self._changes.is_pending(wanted) else wanted
+        limits = with_kernel_limits(health.limits, process.launch)
+        self._publish(health.phase, detail, about.spec, limits=limits, withheld=health.withheld)
 
     def _publish(
-        self,
-        phase: Phase,
-        detail: str = "",
-        limits: LimitsInForce | None = None,
-        busy_ports: tuple[int, ...] = (),
+        self, phase: Phase, detail: str = "", about: InstanceSpec | None = None, **facts: object
     ) -> None:
-        pid = None
-        with suppress(OSError, ValueError):
-            pid = processes.running_pid(self._paths)
-        before = self.report
-        self.report = self._describe(phase, detail).model_copy(
-            update={"limits": limits, "busy_ports": busy_ports, "pid": pid}
-        )
-        if phase != before.phase or (phase is Phase.FAILING and detail != before.detail):
-            log.info("%s is %s. %s", self._thread.name, phase, self.report.detail)
-        if self.report != before:
-            self._on_change()
+        facts["refused_change"] = self._changes.refusal_of(self._wanted)
+        report = self._describe(about or self._wanted.spec, phase, detail)
+        self._chronicle.publish(report.model_copy(update=facts))
 
-    def _describe(self, phase: Phase, detail: str) -> InstanceReport:
-        spec, history = self._instance.spec, self._history or History()
+    def _describe(self, spec: InstanceSpec, phase: Phase, detail: str) -> InstanceReport:
         return InstanceReport(
             instance_id=spec.instance_id,
             epoch=spec.epoch,
             generation=spec.generation,
             phase=phase,
             detail=presentable(detail, spec.workload),
-            failures=self._failures,
-            deaths=history.deaths,
-            last_death=history.last_death,
+            failures=self._failures.count,
         )

@@ -16,6 +16,14 @@ class InstancePaths:
         return self.records / "spec"
 
     @property
+    def spec_in_force(self) -> Path:
+        return self.records / "spec-in-force"
+
+    @property
+    def refusal(self) -> Path:
+        return self.records / "refusal.json"
+
+    @property
     def history(self) -> Path:
         return self.records / "history.json"
 

@@ -22,6 +22,7 @@ from plumbing.errors import ActionableError
 
 _MAX_OUTPUT_BYTES = 1024 * 1024
 _TAIL_BYTES = 16 * 1024
+_UNKNOWN_BOOT = -1
 
 
 def is_running(paths: InstancePaths) -> bool:
@@ -128,7 +129,9 @@ class Process:
         self.exit_code: int | None = None  # never known for an adopted process
         self.ended = child is None and not is_running(paths)
         self.asked_to_stop_at: float | None = None
+        self._paths = paths
         self._known_since = time.monotonic()
+        self._serving_since: float | None = None
         if not self.ended:
             threading.Thread(
                 target=self._await_exit, args=(paths.lock, child, on_exit), daemon=True
@@ -137,6 +140,19 @@ class Process:
     @property
     def uptime(self) -> float:
         return time.monotonic() - self._known_since
+
+    @property
+    def serving_for(self) -> float:
+        """Unlike the uptime, it leaves out a journal's recovery."""
+        return 0.0 if self._serving_since is None else time.monotonic() - self._serving_since
+
+    def note_serving(self) -> None:
+        if self._serving_since is None:
+            self._serving_since = time.monotonic()
+        if not self.launch.served:
+            self.launch = self.launch.model_copy(update={"served": True})
+            with suppress(OSError):  # an agent that adopts it will then just log in again
+                self.launch.save(self._paths.launch)
 
     def _await_exit(
         self, lock_path: Path, child: "subprocess.Popen[bytes] | None", on_exit: Callable[[], None]
@@ -149,6 +165,16 @@ class Process:
                 fcntl.flock(lock, fcntl.LOCK_UN)
         self.ended = True
         on_exit()
+
+
+def adopt(paths: InstancePaths, address: str, on_exit: Callable[[], None]) -> Process | None:
+    """The process that an earlier agent started, which may have ended since."""
+    launch = None
+    with suppress(ActionableError):
+        launch = Launch.load(paths.launch)
+    if launch is None and is_running(paths):
+        launch = Launch(boot=_UNKNOWN_BOOT, address=address, uid=0)
+    return None if launch is None else Process(paths, launch, None, on_exit)
 
 
 def _take(lock: int, path: Path) -> None:

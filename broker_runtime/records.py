@@ -58,6 +58,14 @@ class Rendering(Record):
     inputs: str
     files: tuple[str, ...]
     command: Command | None  # None if the engine was not prepared at the time
+    texts: dict[str, str] = {}  # of the files, which a change overwrites before it is accepted
+
+
+class Refusal(Record):
+    """A live change that the broker did not take."""
+
+    rank: tuple[int, int]
+    reason: str
 
 
 class Launch(Record):

@@ -1,5 +1,7 @@
 """Specs on disk, sealed because they hold the broker's secrets."""
 
+from pathlib import Path
+
 from broker_runtime.identity import Identity
 from broker_runtime.layout import NodePaths
 from contracts.specs import InstanceSpec
@@ -16,18 +18,29 @@ class SpecStore:
         self._keys = [Key.from_text(text) for text in identity.keys]
 
     def load(self, instance_id: str) -> InstanceSpec | None:
+        return self._read(instance_id, self._node.instance(instance_id).spec)
+
+    def save(self, spec: InstanceSpec) -> None:
+        self._write(spec, self._node.instance(spec.instance_id).spec)
+
+    def load_in_force(self, instance_id: str) -> InstanceSpec | None:
+        return self._read(instance_id, self._node.instance(instance_id).spec_in_force)
+
+    def save_in_force(self, spec: InstanceSpec) -> None:
+        self._write(spec, self._node.instance(spec.instance_id).spec_in_force)
+
+    def _read(self, instance_id: str, path: Path) -> InstanceSpec | None:
         try:
-            sealed = self._node.instance(instance_id).spec.read_text()
+            sealed = path.read_text()
         except FileNotFoundError:
             return None
         return InstanceSpec.model_validate_json(unseal(self._keys, sealed, _purpose(instance_id)))
 
-    def save(self, spec: InstanceSpec) -> None:
-        paths = self._node.instance(spec.instance_id)
-        if not paths.records.is_dir():
-            sync_directory(make_directory(paths.records, 0o700).parent)
+    def _write(self, spec: InstanceSpec, path: Path) -> None:
+        if not path.parent.is_dir():
+            sync_directory(make_directory(path.parent, 0o700).parent)
         sealed = seal(self._keys[0], spec.model_dump_json(), _purpose(spec.instance_id))
-        write_atomically(paths.spec, sealed)
+        write_atomically(path, sealed)
 
 
 def _purpose(instance_id: str) -> str:

@@ -62,12 +62,20 @@ def write_files(paths: InstancePaths, workload: Workload, files: dict[str, str])
     for name, text in files.items():
         path = paths.workspace / name
         _make_readable_directory(path.parent, workload)
-        write_atomically(path, text, mode=0o440, group=group)
+        if not _holds(path, text, group):
+            write_atomically(path, text, mode=0o440, group=group)
 
 
 def remove_workspace(paths: InstancePaths) -> None:
     if paths.workspace.exists():
         shutil.rmtree(paths.workspace)  # works by descriptor, and follows no symlink
+
+
+def _holds(path: Path, text: str, group: int | None) -> bool:
+    try:
+        return path.read_bytes() == text.encode() and group in (None, path.stat().st_gid)
+    except FileNotFoundError:
+        return False
 
 
 def _make_readable_directory(path: Path, workload: Workload) -> None:

@@ -5,6 +5,7 @@ import pytest
 from broker_runtime.drivers import DRIVERS
 from engine_rules.activemq.rules import ACTIVEMQ
 from tests.broker_runtime.nodes import CACHE, Node
+from tests.broker_runtime.shell_engine import ShellEngine
 
 
 @pytest.fixture(scope="session")
@@ -20,6 +21,13 @@ def small_disk(tmp_path):
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=96m,mode=755", "tmpfs", disk], check=True)
     yield disk
     subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+@pytest.fixture
+def engine():
+    engine = ShellEngine()
+    yield engine
+    engine.download.set()
 
 
 @pytest.fixture

@@ -3,84 +3,19 @@
 import os
 import shutil
 import socket
-import threading
 
 import psutil
 import pytest
 
 from broker_runtime import keeper, processes, supervisor
-from broker_runtime.driver import Answer, ProbeResult
-from broker_runtime.records import Command, Launch
+from broker_runtime.driver import Answer
+from broker_runtime.records import Launch
 from broker_runtime.shutdown import stop_all
-from contracts.reports import LimitsInForce, Phase
+from contracts.reports import Phase
 from contracts.specs import Desired
 from plumbing.errors import ActionableError
-from plumbing.progress import Progress
 from tests.broker_runtime.specs import make_spec, port_of, revised
 from tests.support.waiting import wait_until
-
-LIMITS = LimitsInForce(**dict.fromkeys(LimitsInForce.model_fields, 1))
-
-
-class ShellEngine:
-    writable_directories = ("store/journal",)
-
-    def __init__(self):
-        self.script = "touch store/journal/1; exec sleep 600"
-        self.text = "first"
-        self.answer = Answer.LOGGED_IN
-        self.prepared = True
-        self.download = threading.Event()
-        self.download_error = None
-
-    def prepare(self, build, cache, progress):
-        progress(Progress("downloading the engine", 1, 4))
-        self.download.wait(60)
-        if self.download_error:
-            raise self.download_error
-        self.prepared = True
-
-    def is_prepared(self, build, cache):
-        return self.prepared
-
-    def render(self, workload, placement):
-        return {"conf/engine": self.text}
-
-    def command(self, workload, placement, cache):
-        return Command(
-            arguments=("/bin/sh", "-c", self.script),
-            environment={"PATH": os.defpath},
-            needed_files=(),
-            shared_directories=(),
-        )
-
-    def secrets(self, workload):
-        return b""
-
-    def has_journal(self, workspace):
-        return (workspace / "store/journal/1").exists()
-
-    def probe(self, workload, address, *, starting):
-        if not any(child.name() == "sleep" for child in _living_children()):
-            return ProbeResult(Answer.REFUSED, "Not yet.")
-        return ProbeResult(self.answer, limits=LIMITS)
-
-    def cause_of_death(self, output):
-        return None
-
-
-def _living_children():
-    try:
-        return [child for child in psutil.Process().children() if child.name() and child.cmdline()]
-    except psutil.Error:
-        return []
-
-
-@pytest.fixture
-def engine():
-    engine = ShellEngine()
-    yield engine
-    engine.download.set()
 
 
 @pytest.fixture
