@@ -83,10 +83,13 @@ class Instance:
         if rendering := self._last_good_rendering():
             workspace.write_files(self.paths, self.workload, rendering.texts)
 
-    def set_up(self, *, store_has_served: bool) -> Command:
-        """All that comes before a launch."""
+    def check_store(self, served_store_id: str | None) -> None:
+        served = served_store_id == self.workload.store_id
+        workspace.check_store(self.paths, self.workload, self.driver, served)
+
+    def set_up(self) -> Command:
+        """Make the workspace ready for a launch."""
         workload, site = self.workload, self._site
-        workspace.check_store(self.paths, workload, self.driver, store_has_served)
         if busy := network.busy_ports(workload, site.listen):
             ports = f"port{'s' if len(busy) > 1 else ''} {', '.join(map(str, busy))}"
             raise workspace.Blocked(f"Another program on the node is using {ports}.", busy)
@@ -108,6 +111,7 @@ class Instance:
             boot=self.spec.boot,
             address=site.listen,
             uid=workspace.broker_uid(workload),
+            build=workload.build,
             cgroups=self._cgroups(),
         )
         try:

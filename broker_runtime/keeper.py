@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from broker_runtime import processes
 from broker_runtime.causes import explain_error, presentable
@@ -18,6 +19,7 @@ from broker_runtime.live_changes import LiveChanges
 from broker_runtime.preparation import Preparation, Preparations
 from broker_runtime.processes import Process
 from broker_runtime.spec_store import SpecStore
+from broker_runtime.store_upgrade import StoreUpgrade
 from broker_runtime.workspace import Blocked
 from contracts.reports import InstanceReport, Phase
 from contracts.specs import Desired, InstanceSpec
@@ -49,6 +51,7 @@ class Keeper:
         self._paths = self._wanted.paths
         self._held = HeldSpec(spec, specs, self._paths)
         self._changes = LiveChanges(site, specs, self._paths)
+        self._upgrade = StoreUpgrade(site, self._paths)
         self._process: Process | None = None
         self._preparation: Preparation | None = None
         self._health = Health()
@@ -90,7 +93,7 @@ class Keeper:
         while True:
             self._wake.clear()
             if self._closed:
-                return
+                return self._upgrade.pause()
             try:
                 pause = self._step()
             except Exception as error:
@@ -106,6 +109,7 @@ class Keeper:
                 deaths=(latest.boot, latest.desired) != (former.boot, former.desired)
             )
             self._preparation, self._probe_at, self._change_delay = None, 0.0, ""
+            self._upgrade.pause()
         self._observe_process()
         match decide(self._situation()):
             case Action.WATCH:
@@ -182,8 +186,13 @@ class Keeper:
         if self._changes.is_pending(self._wanted):
             self._changes.refuse_unless_it_renders(self._wanted)
         instance = self._changes.to_start(self._wanted)
-        served = self._chronicle.history.served_store_id == instance.workload.store_id
-        command = instance.set_up(store_has_served=served)
+        self._upgrade.adopt_unrecorded(self._changes.in_force or instance)
+        self._upgrade.finish_returning(instance)
+        instance.check_store(self._chronicle.history.served_store_id)
+        if activity := self._upgrade.advance(instance):
+            self._publish(Phase.STARTING, activity)
+            return 0
+        command = instance.set_up()
         self._changes.record(instance)
         launch, child = instance.launch(command)
         self._process = Process(self._paths, launch, child, self._wake.set)
@@ -233,8 +242,11 @@ class Keeper:
         if self._chronicle.history.served_store_id != store_id:
             self._chronicle.remember(served_store_id=store_id)
         process.note_serving()
-        if self._health.phase is Phase.READY and process.serving_for >= STABLE_SECONDS:
+        stable = self._health.phase is Phase.READY and process.serving_for >= STABLE_SECONDS
+        if stable:
             self._failures.forgive()
+        with suppress(OSError, ActionableError):  # the next probe tries again
+            self._upgrade.note_serving(instance, process.launch.build, stable=stable)
 
     def _stop(self, number: signal.Signals) -> float:
         process = self._process
@@ -244,11 +256,17 @@ class Keeper:
         elif process.asked_to_stop_at is None:
             self._held.store()  # on a full disk, a broker that we stop could not start again
             if self._wanted.spec.desired is Desired.RUNNING:
-                self._wanted.draft()  # nor could one whose files do not render
+                self._check_successor()
             if processes.send_signal(self._paths, number):
                 process.asked_to_stop_at = time.monotonic()
         self._publish(Phase.STOPPING, "The broker is shutting down.")
         return _POLL_SECONDS
+
+    def _check_successor(self) -> None:
+        """The old process serves on if the new one is known not to start."""
+        self._wanted.draft()
+        self._upgrade.adopt_unrecorded(self._changes.in_force or self._wanted)
+        self._upgrade.check(self._wanted)
 
     def _remove(self) -> float | None:
         # On a full disk the tombstone must wait, and the old spec must not outlive it.
@@ -286,6 +304,7 @@ class Keeper:
         self, phase: Phase, detail: str = "", about: InstanceSpec | None = None, **facts: object
     ) -> None:
         facts["refused_change"] = self._changes.refusal_of(self._wanted)
+        facts["store_build"] = self._upgrade.committed_build(self._changes.in_force or self._wanted)
         report = self._describe(about or self._wanted.spec, phase, detail)
         self._chronicle.publish(report.model_copy(update=facts))
 

@@ -55,6 +55,10 @@ class InstancePaths:
     def store_marker(self) -> Path:
         return self.store / "identity.json"
 
+    @property
+    def store_copy(self) -> Path:
+        return self.store / "before-upgrade"
+
 
 @dataclass(frozen=True)
 class NodePaths:

@@ -41,6 +41,10 @@ class History(Record):
 
 class StoreMarker(Record):
     store_id: str
+    build: str | None = None  # the last to serve it, or the one on trial
+    copy_build: str | None = None  # set while an upgrade is on trial
+    has_served: bool = False  # the build on trial has
+    returning: bool = False  # the copy is being put back
 
 
 class Command(BaseModel):
@@ -74,5 +78,6 @@ class Launch(Record):
     boot: int
     address: str
     uid: int
+    build: str | None = None
     cgroups: tuple[Path, ...] = ()
     served: bool = False  # a probe has logged in to it

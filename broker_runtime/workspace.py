@@ -50,7 +50,7 @@ def create_workspace(paths: InstancePaths, workload: Workload, driver: Driver) -
     for directory in (paths.workspace, paths.store):
         _make_readable_directory(directory, workload)
     if not paths.store_marker.exists():
-        StoreMarker(store_id=workload.store_id).save(paths.store_marker)
+        StoreMarker(store_id=workload.store_id, build=workload.build).save(paths.store_marker)
     for name in driver.writable_directories:
         directory = make_directory(paths.workspace / name, 0o700)
         if os.geteuid() == 0:
