@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from broker_runtime.instance import Site
 from broker_runtime.keeper import Keeper
+from broker_runtime.launchers import prune_launchers
 from broker_runtime.preparation import Preparations
 from broker_runtime.spec_store import SpecStore
 from contracts.reports import InstanceReport
@@ -73,6 +74,7 @@ class Supervisor:
                 self._prune_at = now + _PRUNE_EVERY_SECONDS
                 for instance_id in set(self._site.node.instance_ids()) - set(self._keepers):
                     self._prune(instance_id)
+                prune_launchers(self._site.node, self._site.cache)
 
     def close(self) -> None:
         """Stop supervising. The brokers run on."""

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from broker_runtime.activemq.packages.archive import export_packages, import_packages
+from broker_runtime.activemq.packages.catalogue import learn_build
 from broker_runtime.activemq.packages.lock_file import read_lock
+from broker_runtime.activemq.packages.releases import resolve_build
 from broker_runtime.activemq.packages.store import ClassPath, class_path_of
 from plumbing.progress import ProgressSink
 
@@ -13,6 +15,8 @@ __all__ = [
     "fetch_locked",
     "import_packages",
     "is_installed",
+    "learn_build",
+    "resolve_build",
     "verify",
 ]
 

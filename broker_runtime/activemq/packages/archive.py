@@ -13,6 +13,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, StringConstraints, ValidationError
 
+from broker_runtime.activemq.packages import catalogue
 from broker_runtime.activemq.packages.lock_file import sha256_of
 from broker_runtime.activemq.packages.store import CACHE_PART, ClassPath, class_path_of
 from plumbing.cache import changing, scratch_directory
@@ -39,6 +40,7 @@ class _Manifest(_Versioned):
     builds: list[str]
     platform: str
     programs: dict[_FileName, dict[_FileName, str]]  # name -> package file -> SHA-256
+    locks: dict[str, str] = {}  # of the builds that the operator added
 
 
 class _Refused(Exception):
@@ -63,6 +65,8 @@ def export_packages(
             class_path.fetch(cache, progress)
         members |= {_jar_member(path.name): path for path in class_path.paths()}
     manifest = _Manifest(format=FORMAT, builds=list(builds), platform=_platform(), programs={})
+    for build in set(builds).difference(catalogue.shipped_builds()):
+        manifest.locks[build] = catalogue.lock_of(build, cache)
     with changing(cache, "archive", progress), scratch_directory(cache / "archive") as scratch:
         for program in programs:
             name = program.name
@@ -80,7 +84,10 @@ def import_packages(source: Path, cache: Path, progress: ProgressSink) -> list[s
         try:
             with _open(source) as archive:
                 manifest = _read_manifest(archive)
-                class_paths = [class_path_of(build, cache) for build in manifest.builds]
+                class_paths = [
+                    class_path_of(build, cache, manifest.locks.get(build))
+                    for build in manifest.builds
+                ]
                 programs = _programs_to_install(manifest, cache)
                 _unpack(archive, _expected_sums(manifest, class_paths), scratch, progress)
         except (zipfile.BadZipFile, EOFError, NotImplementedError, ValueError):
@@ -94,6 +101,8 @@ def import_packages(source: Path, cache: Path, progress: ProgressSink) -> list[s
             for class_path in class_paths:
                 for jar in class_path.unsound_jars():
                     class_path.place(jar, scratch / _jar_member(jar.artifact.file_name))
+        for build in manifest.locks.keys() & manifest.builds:
+            catalogue.learn_build(build, manifest.locks[build], cache)
         for program in programs:
             files = manifest.programs[program.name]
             archives = [scratch / _program_member(program.name, file) for file in files]
@@ -173,7 +182,7 @@ def _programs_to_install(manifest: _Manifest, cache: Path) -> list[Program]:
 
 
 def _expected_sums(manifest: _Manifest, class_paths: Sequence[ClassPath]) -> dict[str, str]:
-    """A jar's sum comes from our own lock, never from the archive."""
+    """A shipped jar's sum comes from our own lock, never from the archive."""
     jars = (jar for class_path in class_paths for jar in class_path.jars)
     return {_jar_member(jar.artifact.file_name): jar.sha256 for jar in jars} | {
         _program_member(name, file): sha256

@@ -2,9 +2,11 @@
 
 import hashlib
 import re
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from plumbing.errors import ActionableError
 from plumbing.text import read_toml
@@ -51,19 +53,31 @@ def sha256_of(path: Path) -> str:
 
 
 def read_lock(path: Path) -> list[Jar]:
-    document = read_toml(path)
+    return _jars(read_toml(path), str(path))
+
+
+def parse_lock(text: str, name: str) -> list[Jar]:
+    try:
+        return _jars(tomllib.loads(text), name)
+    except (ValueError, RecursionError):
+        raise ActionableError(f"{name} is not a lock file of format {FORMAT}.") from None
+
+
+def _jars(document: dict[str, Any], name: str) -> list[Jar]:
     if document.get("format") != FORMAT or not isinstance(document.get("jars"), dict):
-        raise ActionableError(f"{path} is not a lock file of format {FORMAT}.")
+        raise ActionableError(f"{name} is not a lock file of format {FORMAT}.")
     jars = []
     for coordinates, sha256 in document["jars"].items():
         if not (_COORDINATES.fullmatch(coordinates) and _SHA256.fullmatch(str(sha256))):
-            raise ActionableError(f"{path} has a malformed entry for {coordinates!r}.")
+            raise ActionableError(f"{name} has a malformed entry for {coordinates!r}.")
         jars.append(Jar(Artifact(*coordinates.split(":")), sha256))
     if len({jar.artifact.file_name for jar in jars}) < len(jars):
-        raise ActionableError(f"{path} lists two jars with the same file name.")
+        raise ActionableError(f"{name} lists two jars with the same file name.")
     return jars
 
 
-def render_lock(jars: Sequence[Jar]) -> str:
-    header = f"# Written by scripts/lock-engines.\nformat = {FORMAT}\n\n[jars]\n"
+def render_lock(
+    jars: Sequence[Jar], comments: Sequence[str] = ("Written by scripts/lock-engines.",)
+) -> str:
+    header = "".join(f"# {comment}\n" for comment in comments) + f"format = {FORMAT}\n\n[jars]\n"
     return header + "".join(f'"{jar.artifact}" = "{jar.sha256}"\n' for jar in jars)

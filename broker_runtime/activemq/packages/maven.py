@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from broker_runtime.activemq.packages.java_network import network_options
@@ -37,6 +37,14 @@ _QUICK_JVM = ("-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
 _MAX_REASON_CHARACTERS = 300
 
 
+class NotServed(ActionableError):
+    """The repository answered, and does not have this artifact."""
+
+    def __init__(self, message: str, artifact: Artifact) -> None:
+        super().__init__(message)
+        self.artifact = artifact
+
+
 def local_repository(cache: Path) -> Path:
     return cache.resolve() / "maven" / "repository"
 
@@ -45,16 +53,33 @@ def download(
     artifacts: Sequence[Artifact], title: str, cache: Path, progress: ProgressSink
 ) -> None:
     """Put the artifacts in the local repository, unchecked. The caller holds the lock."""
+    repository = local_repository(cache)
+    for artifact in artifacts:
+        _declare_no_dependencies(artifact, repository)
+    paths = {artifact: artifact.path_in(repository) for artifact in artifacts}
+    _fetch(paths, "jar", title, cache, progress)
+
+
+def read_pom(artifact: Artifact, cache: Path, progress: ProgressSink) -> str:
+    """Of an artifact that has no jar. The caller holds the lock."""
+    path = artifact.path_in(local_repository(cache)).with_suffix(".pom")
+    if not path.exists():
+        _fetch({artifact: path}, "pom", f"{artifact.name} {artifact.version}", cache, progress)
+    return path.read_text(errors="replace")
+
+
+def _fetch(
+    paths: Mapping[Artifact, Path], kind: str, title: str, cache: Path, progress: ProgressSink
+) -> None:
     java = ensure_program(JAVA, cache, progress)
     mvn = ensure_program(MAVEN, cache, progress)
     repository = local_repository(cache)
-    paths = [artifact.path_in(repository) for artifact in artifacts]
     output: list[str] = []
     reported = None
 
     def report() -> None:
         nonlocal reported
-        done = sum(path.exists() for path in paths)
+        done = sum(path.exists() for path in paths.values())
         if done != reported:
             reported = done
             progress(Progress(f"downloading {title}", done, len(paths)))
@@ -64,20 +89,30 @@ def download(
         report()
 
     report()
-    for artifact in artifacts:
-        _declare_no_dependencies(artifact, repository)
     with scratch_directory(repository.with_name("project")) as project:
-        write_atomically(project / "pom.xml", _project_pom(artifacts), mode=FILE_MODE)
+        write_atomically(project / "pom.xml", _project_pom(list(paths), kind), mode=FILE_MODE)
         (project / ".mvn").mkdir()  # or Maven would obey one that it finds further up
         command = [str(mvn), *_OPTIONS, f"-Dmaven.repo.local={repository}", GOAL]
         run_tethered(command, _environment(java, project), project, on_line)
-    if not all(path.exists() for path in paths):
-        if mentions_full_disk("\n".join(output)):
-            raise disk_full(cache)
-        raise ActionableError(
-            f"Cannot download {title}: {_reason(output)}. Check the network, the proxy and any "
-            "mirror in ~/.m2/settings.xml, or use `mqplane engines import`."
-        )
+    if absent := [artifact for artifact, path in paths.items() if not path.exists()]:
+        raise _failure(absent, kind, output, title, cache)
+
+
+def _failure(
+    absent: Sequence[Artifact], kind: str, output: Sequence[str], title: str, cache: Path
+) -> ActionableError:
+    text = "\n".join(output)
+    if mentions_full_disk(text):
+        return disk_full(cache)
+    message = (
+        f"Cannot download {title}: {_reason(output)}. Check the network, the proxy and any "
+        "mirror in ~/.m2/settings.xml, or use `mqplane engines import`."
+    )
+    for artifact in absent:
+        name = re.escape(f"{artifact.group}:{artifact.name}:{kind}:")
+        if re.search(rf"Could not find artifact {name}|{name}\S+ was not found in", text):
+            return NotServed(message, artifact)
+    return ActionableError(message)
 
 
 def _environment(java: Path, project: Path) -> dict[str, str]:
@@ -100,9 +135,10 @@ def _declare_no_dependencies(artifact: Artifact, repository: Path) -> None:
         write_atomically(pom, _pom(artifact, ""), mode=FILE_MODE)
 
 
-def _project_pom(artifacts: Sequence[Artifact]) -> str:
+def _project_pom(artifacts: Sequence[Artifact], kind: str) -> str:
     dependencies = "".join(
         f"<dependency>{_identity(artifact)}<classifier>{artifact.classifier}</classifier>"
+        f"<type>{kind}</type>"
         "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>"
         "</exclusions></dependency>"
         for artifact in artifacts

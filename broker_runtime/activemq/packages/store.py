@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from broker_runtime.activemq.packages import maven
-from broker_runtime.activemq.packages.lock_file import Jar, read_lock
+from broker_runtime.activemq.packages import catalogue, maven
+from broker_runtime.activemq.packages.lock_file import Jar
 from plumbing.cache import DIRECTORY_MODE, FILE_MODE, changing
 from plumbing.errors import ActionableError
 from plumbing.files import make_directory, write_atomically
 from plumbing.progress import ProgressSink
 
-LOCKS = Path(__file__).with_name("locks")
 CACHE_PART = "jars"
 
 
@@ -58,16 +57,11 @@ class ClassPath:
                 self.place(jar, jar.artifact.path_in(repository))
 
 
-def known_builds() -> list[str]:
-    return sorted(path.stem for path in LOCKS.glob("*.lock"))
-
-
-def class_path_of(build: str, cache: Path) -> ClassPath:
-    if build not in known_builds():
-        raise ActionableError(
-            f"This mqplane has no ActiveMQ build {build!r}; it has {', '.join(known_builds())}."
-        )
-    jars = read_lock(LOCKS / f"{build}.lock")
+def class_path_of(build: str, cache: Path, lock: str | None = None) -> ClassPath:
+    """`lock` stands in for the known one, unless the build is shipped."""
+    if lock is None or build in catalogue.shipped_builds():
+        lock = catalogue.lock_of(build, cache)
+    jars = catalogue.jars_in(build, lock)
     # A release that changes a lock gets a new directory, and leaves running brokers theirs.
     digest = hashlib.sha256("".join(jar.sha256 for jar in jars).encode()).hexdigest()[:8]
     return ClassPath(f"ActiveMQ {build}", jars, cache / "activemq" / f"{build}-{digest}")

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from broker_runtime.activemq import packages
-from broker_runtime.activemq.packages import store
+from broker_runtime.activemq.packages import catalogue
 from broker_runtime.activemq.packages.java_network import network_options
 from broker_runtime.activemq.packages.lock_file import Artifact, Jar, read_lock, render_lock
 from engine_rules.activemq.versions import BUILDS, nearest_build
@@ -17,7 +17,7 @@ from plumbing.text import read_toml
 
 BUILD = "1.0.0"
 CONTENTS = {
-    Artifact("org.example", "zebra", "1"): b"the first jar",
+    Artifact("org.example", "zebra", BUILD): b"the first jar",
     Artifact("org.example", "agent", "2", "fat"): b"the second jar",
 }
 
@@ -38,7 +38,7 @@ def mvn(tmp_path, cache, monkeypatch):
     locks.mkdir()
     jars = [Jar(key, hashlib.sha256(content).hexdigest()) for key, content in CONTENTS.items()]
     (locks / f"{BUILD}.lock").write_text(render_lock(jars))
-    monkeypatch.setattr(store, "LOCKS", locks)
+    monkeypatch.setattr(catalogue, "LOCKS", locks)
     for artifact, content in CONTENTS.items():
         artifact.path_in(tmp_path / "mirror").parent.mkdir(parents=True)
         artifact.path_in(tmp_path / "mirror").write_bytes(content)
@@ -61,11 +61,15 @@ def archive(mvn, cache, tmp_path):
 
 
 def test_every_build_has_a_lock_that_matches_its_coordinates():
-    coordinates = read_toml(store.LOCKS / "coordinates.toml")
-    assert sorted(build.version for build in BUILDS) == store.known_builds() == sorted(coordinates)
+    coordinates = read_toml(catalogue.LOCKS / "coordinates.toml")
+    assert (
+        sorted(build.version for build in BUILDS)
+        == catalogue.shipped_builds()
+        == sorted(coordinates)
+    )
     for build, rows in coordinates.items():
         listed = [(row.split()[0], entry) for row in rows for entry in row.split()[1:]]
-        locked = [jar.artifact for jar in read_lock(store.LOCKS / f"{build}.lock")]
+        locked = [jar.artifact for jar in read_lock(catalogue.LOCKS / f"{build}.lock")]
         assert listed == [
             (f"{a.group}:{a.version}", f"{a.name}:{a.classifier}".rstrip(":")) for a in locked
         ]
