@@ -107,7 +107,7 @@ paths:
       tags:
       - 'Amazon MQ: brokers'
       summary: UpdateBroker
-      description: Always refused.
+      description: Most changes wait for a reboot or the maintenance window.
       operationId: UpdateBroker
       parameters:
       - name: broker_id
@@ -116,13 +116,21 @@ paths:
         schema:
           type: string
           title: Broker Id
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - $ref: '#/components/schemas/UpdateBrokerRequest'
+              - type: 'null'
+              title: Request
       responses:
         '200':
           description: Successful Response
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/EmptyReply'
+                $ref: '#/components/schemas/UpdateBrokerReply'
         default:
           description: A failure.
           content:
@@ -427,15 +435,21 @@ paths:
       tags:
       - 'Amazon MQ: configurations'
       summary: CreateConfiguration
-      description: Always refused.
+      description: Its first revision is the engine's default.
       operationId: CreateConfiguration
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CreateConfigurationRequest'
       responses:
         '200':
           description: Successful Response
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/EmptyReply'
+                $ref: '#/components/schemas/CreateConfigurationReply'
         default:
           description: A failure.
           content:
@@ -509,7 +523,7 @@ paths:
       tags:
       - 'Amazon MQ: configurations'
       summary: UpdateConfiguration
-      description: Always refused.
+      description: Makes a revision, without whatever is not permitted. No broker changes.
       operationId: UpdateConfiguration
       parameters:
       - name: configuration_id
@@ -518,13 +532,19 @@ paths:
         schema:
           type: string
           title: Configuration Id
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/UpdateConfigurationRequest'
       responses:
         '200':
           description: Successful Response
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/EmptyReply'
+                $ref: '#/components/schemas/UpdateConfigurationReply'
         default:
           description: A failure.
           content:
@@ -1029,6 +1049,184 @@ paths:
                 - detail
                 title: Problem
                 type: object
+  /api/v1/brokers/{broker}/apply:
+    post:
+      tags:
+      - 'mqplane: brokers'
+      summary: Apply Changes
+      description: Applies pending users, permissions and destination policies with no restart.
+      operationId: apply_changes
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - $ref: '#/components/schemas/ApplyRequest'
+              - type: 'null'
+              title: Request
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Applied'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/brokers/{broker}/wipe-consent:
+    put:
+      tags:
+      - 'mqplane: brokers'
+      summary: Consent To Wipe
+      description: Lets the broker's configuration revision wipe stored messages at each start.
+      operationId: consent_to_wipe
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/WipeConsent'
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BrokerView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/brokers/{broker}/rendered:
+    get:
+      tags:
+      - 'mqplane: brokers'
+      summary: Get Rendered Document
+      operationId: get_rendered_document
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rendered'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
   /api/v1/brokers/{broker}/plaintext:
     put:
       tags:
@@ -1266,6 +1464,425 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Credentials'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/configurations/check:
+    post:
+      tags:
+      - 'mqplane: configurations'
+      summary: Check Configuration
+      description: Says what would be removed from a file, and what in it may hurt. Nothing is stored.
+      operationId: check_configuration
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CheckRequest'
+        required: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CheckResult'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+  /api/v1/configurations/import:
+    post:
+      tags:
+      - 'mqplane: configurations'
+      summary: Import Configuration
+      description: Turns a self-hosted server's file into a document and users. Nothing is stored.
+      operationId: import_configuration
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ImportRequest'
+        required: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ImportResult'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+  /api/v1/ca.pem:
+    get:
+      tags:
+      - 'mqplane: certificates'
+      summary: Get Ca Certificate
+      description: The CA that signs brokers' certificates, and any earlier one that is still in use.
+      operationId: get_ca_certificate
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/x-pem-file:
+              schema:
+                type: string
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+      security: []
+  /api/v1/truststore.p12:
+    get:
+      tags:
+      - 'mqplane: certificates'
+      summary: Get Trust Store
+      description: The same CA as a Java trust store, with the password `changeit`.
+      operationId: get_trust_store
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/x-pkcs12:
+              schema:
+                type: string
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+      security: []
+  /api/v1/ca:
+    put:
+      tags:
+      - 'mqplane: certificates'
+      summary: Replace Authority
+      description: Signs with your own CA from now on. For admins of the installation's account.
+      operationId: replace_authority
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AuthorityChange'
+        required: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CertificateView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+  /api/v1/brokers/{broker}/certificate:
+    get:
+      tags:
+      - 'mqplane: certificates'
+      summary: Get Certificate
+      operationId: get_certificate
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BrokerCertificateView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+    put:
+      tags:
+      - 'mqplane: certificates'
+      summary: Set Certificate
+      description: Gives the broker a certificate of your own, with no restart.
+      operationId: set_certificate
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CertificateAndKey'
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BrokerCertificateView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/brokers/{broker}/certificate/renew:
+    post:
+      tags:
+      - 'mqplane: certificates'
+      summary: Renew Certificate
+      description: Gives the broker a new certificate from the installation's CA, with no restart.
+      operationId: renew_certificate
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BrokerCertificateView'
         default:
           description: A failure.
           content:
@@ -1889,100 +2506,6 @@ paths:
                 - detail
                 title: Problem
                 description: An RFC 9457 problem.
-  /api/v1/ca.pem:
-    get:
-      tags:
-      - 'mqplane: installation'
-      summary: Get Ca Certificate
-      description: The CA that signs every broker's certificate.
-      operationId: get_ca_certificate
-      responses:
-        '200':
-          description: Successful Response
-          content:
-            application/x-pem-file:
-              schema:
-                type: string
-        default:
-          description: A failure.
-          content:
-            application/problem+json:
-              schema:
-                properties:
-                  type:
-                    type: string
-                    title: Type
-                    default: about:blank
-                  title:
-                    type: string
-                    title: Title
-                  status:
-                    type: integer
-                    title: Status
-                  detail:
-                    type: string
-                    title: Detail
-                  field:
-                    anyOf:
-                    - type: string
-                    - type: 'null'
-                    title: Field
-                    description: The part of the request that is at fault.
-                type: object
-                required:
-                - title
-                - status
-                - detail
-                title: Problem
-                description: An RFC 9457 problem.
-      security: []
-  /api/v1/truststore.p12:
-    get:
-      tags:
-      - 'mqplane: installation'
-      summary: Get Trust Store
-      description: The same CA as a Java trust store, with the password `changeit`.
-      operationId: get_trust_store
-      responses:
-        '200':
-          description: Successful Response
-          content:
-            application/x-pkcs12:
-              schema:
-                type: string
-        default:
-          description: A failure.
-          content:
-            application/problem+json:
-              schema:
-                properties:
-                  type:
-                    type: string
-                    title: Type
-                    default: about:blank
-                  title:
-                    type: string
-                    title: Title
-                  status:
-                    type: integer
-                    title: Status
-                  detail:
-                    type: string
-                    title: Detail
-                  field:
-                    anyOf:
-                    - type: string
-                    - type: 'null'
-                    title: Field
-                    description: The part of the request that is at fault.
-                type: object
-                required:
-                - title
-                - status
-                - detail
-                title: Problem
-                description: An RFC 9457 problem.
-      security: []
   /api/v1/sizes:
     get:
       tags:
@@ -2036,6 +2559,57 @@ paths:
       operationId: list_engines
       responses:
         '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_EngineView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+    post:
+      tags:
+      - 'mqplane: installation'
+      summary: Add Build
+      description: Offers a release that mqplane does not ship. For admins of the installation's account.
+      operationId: add_build
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BuildAddition'
+        required: true
+      responses:
+        '201':
           description: Successful Response
           content:
             application/json:
@@ -2300,6 +2874,23 @@ components:
       - actionRequiredCode
       - actionRequiredInfo
       title: ActionRequired
+    AdviceView:
+      properties:
+        line:
+          type: integer
+          title: Line
+        code:
+          type: string
+          title: Code
+        message:
+          type: string
+          title: Message
+      type: object
+      required:
+      - line
+      - code
+      - message
+      title: AdviceView
     Alive:
       properties:
         status:
@@ -2325,6 +2916,104 @@ components:
       - message
       title: AmazonError
       description: Its type is in the header `x-amzn-ErrorType`.
+    Applied:
+      properties:
+        applied:
+          items:
+            type: string
+          type: array
+          title: Applied
+          description: In force once the broker's `applying` is false.
+        needs_restart:
+          items:
+            type: string
+          type: array
+          title: Needs Restart
+      type: object
+      required:
+      - applied
+      - needs_restart
+      title: Applied
+    ApplyRequest:
+      properties:
+        users:
+          anyOf:
+          - items:
+              type: string
+              pattern: ^[A-Za-z0-9._~-]{2,100}$
+            type: array
+            maxItems: 500
+            minItems: 1
+          - type: 'null'
+          title: Users
+          description: 'Only these users'' changes. Default: all that needs no restart.'
+      additionalProperties: false
+      type: object
+      title: ApplyRequest
+    AuthorityChange:
+      properties:
+        certificate_pem:
+          type: string
+          maxLength: 32768
+          title: Certificate Pem
+          description: The certificate, then those above it.
+        private_key_pem:
+          type: string
+          maxLength: 32768
+          title: Private Key Pem
+          description: RSA or EC, with no passphrase.
+        renew_now:
+          type: boolean
+          title: Renew Now
+          description: Otherwise each broker moves to it when its certificate is next renewed.
+          default: false
+      additionalProperties: false
+      type: object
+      required:
+      - certificate_pem
+      - private_key_pem
+      title: AuthorityChange
+    BrokerCertificateView:
+      properties:
+        subject:
+          type: string
+          title: Subject
+        issuer:
+          type: string
+          title: Issuer
+        expires_at:
+          type: string
+          format: date-time
+          title: Expires At
+        certificate_pem:
+          type: string
+          title: Certificate Pem
+        root_pem:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Root Pem
+          description: What clients must trust, if the plane has it.
+        own:
+          type: boolean
+          title: Own
+          description: Brought by its owner, who must replace it before it expires.
+        renews_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Renews At
+      type: object
+      required:
+      - subject
+      - issuer
+      - expires_at
+      - certificate_pem
+      - root_pem
+      - own
+      - renews_at
+      title: BrokerCertificateView
     BrokerCreate:
       properties:
         host_name:
@@ -2366,6 +3055,10 @@ components:
             maxLength: 2048
           - type: 'null'
           title: Engine Version
+        configuration:
+          anyOf:
+          - $ref: '#/components/schemas/RevisionChoice'
+          - type: 'null'
         users:
           items:
             $ref: '#/components/schemas/BrokerUser'
@@ -2588,12 +3281,37 @@ components:
             $ref: '#/components/schemas/InstanceView'
           type: array
           title: Instances
+        authentication:
+          type: string
+          title: Authentication
+          description: '`simple` or `ldap`.'
+        own_certificate:
+          type: boolean
+          title: Own Certificate
+        configuration:
+          $ref: '#/components/schemas/RevisionView'
+        pending_configuration:
+          anyOf:
+          - $ref: '#/components/schemas/RevisionView'
+          - type: 'null'
         pending_changes:
           items:
             type: string
           type: array
           title: Pending Changes
-          description: What the next reboot will apply.
+          description: What the next reboot or window will apply.
+        applying:
+          type: boolean
+          title: Applying
+          description: A change is on its way into the running broker.
+        auto_upgrade:
+          type: boolean
+          title: Auto Upgrade
+        next_maintenance_at:
+          type: string
+          format: date-time
+          title: Next Maintenance At
+          description: It restarts only if something is pending.
         recorded_only:
           items:
             type: string
@@ -2624,10 +3342,145 @@ components:
       - plaintext
       - endpoints
       - instances
+      - authentication
+      - own_certificate
+      - configuration
+      - pending_configuration
       - pending_changes
+      - applying
+      - auto_upgrade
+      - next_maintenance_at
       - recorded_only
       - tags
       title: BrokerView
+    BuildAddition:
+      properties:
+        engine:
+          type: string
+          maxLength: 2048
+          title: Engine
+          default: activemq
+        build:
+          type: string
+          pattern: ^(0|[1-9][0-9]?)(\.(0|[1-9][0-9]{0,2})){2}$
+          title: Build
+        lock:
+          type: string
+          maxLength: 65536
+          pattern: ^[\x20-\x7e\n]+$
+          title: Lock
+          description: Its files and their sums, as `mqplane engines add` finds them.
+      additionalProperties: false
+      type: object
+      required:
+      - build
+      - lock
+      title: BuildAddition
+    CertificateAndKey:
+      properties:
+        certificate_pem:
+          type: string
+          maxLength: 32768
+          title: Certificate Pem
+          description: The certificate, then those above it.
+        private_key_pem:
+          type: string
+          maxLength: 32768
+          title: Private Key Pem
+          description: RSA or EC, with no passphrase.
+      additionalProperties: false
+      type: object
+      required:
+      - certificate_pem
+      - private_key_pem
+      title: CertificateAndKey
+    CertificateView:
+      properties:
+        subject:
+          type: string
+          title: Subject
+        issuer:
+          type: string
+          title: Issuer
+        expires_at:
+          type: string
+          format: date-time
+          title: Expires At
+        certificate_pem:
+          type: string
+          title: Certificate Pem
+        root_pem:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Root Pem
+          description: What clients must trust, if the plane has it.
+      type: object
+      required:
+      - subject
+      - issuer
+      - expires_at
+      - certificate_pem
+      - root_pem
+      title: CertificateView
+    CheckRequest:
+      properties:
+        data:
+          type: string
+          contentEncoding: base64
+          title: Data
+          description: The file as it is on disk.
+        engine_version:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Engine Version
+          description: 'Default: the newest.'
+        ldap:
+          type: boolean
+          title: Ldap
+          description: For a broker whose logins come from LDAP.
+          default: false
+        size:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Size
+          description: To weigh its memory limits against.
+      additionalProperties: false
+      type: object
+      required:
+      - data
+      title: CheckRequest
+    CheckResult:
+      properties:
+        removals:
+          items:
+            $ref: '#/components/schemas/RemovalView'
+          type: array
+          title: Removals
+        advice:
+          items:
+            $ref: '#/components/schemas/AdviceView'
+          type: array
+          title: Advice
+        runnable:
+          type: string
+          title: Runnable
+          description: The same for every way of saving one document.
+        rendered:
+          type: string
+          title: Rendered
+          description: With the platform's parts, on made-up ports.
+      type: object
+      required:
+      - removals
+      - advice
+      - runnable
+      - rendered
+      title: CheckResult
     ConfigurationId:
       properties:
         id:
@@ -2667,13 +3520,21 @@ components:
         arn:
           type: string
           title: Arn
-        authenticationStrategy:
-          type: string
-          title: Authenticationstrategy
         created:
           type: string
           format: date-time
           title: Created
+        id:
+          type: string
+          title: Id
+        latestRevision:
+          $ref: '#/components/schemas/ConfigurationRevision'
+        name:
+          type: string
+          title: Name
+        authenticationStrategy:
+          type: string
+          title: Authenticationstrategy
         description:
           type: string
           title: Description
@@ -2683,14 +3544,6 @@ components:
         engineVersion:
           type: string
           title: Engineversion
-        id:
-          type: string
-          title: Id
-        latestRevision:
-          $ref: '#/components/schemas/ConfigurationRevision'
-        name:
-          type: string
-          title: Name
         tags:
           additionalProperties:
             type: string
@@ -2699,14 +3552,14 @@ components:
       type: object
       required:
       - arn
-      - authenticationStrategy
       - created
-      - description
-      - engineType
-      - engineVersion
       - id
       - latestRevision
       - name
+      - authenticationStrategy
+      - description
+      - engineType
+      - engineVersion
       - tags
       title: ConfigurationSummary
     Configurations:
@@ -2758,28 +3611,12 @@ components:
           anyOf:
           - $ref: '#/components/schemas/ConfigurationId'
           - type: 'null'
-        creatorRequestId:
-          anyOf:
-          - type: string
-            maxLength: 256
-          - type: 'null'
-          title: Creatorrequestid
         dataReplicationMode:
           anyOf:
           - type: string
             description: 'In any case: NONE, CRDR'
           - type: 'null'
           title: Datareplicationmode
-        dataReplicationPrimaryBrokerArn:
-          anyOf:
-          - type: string
-            maxLength: 2048
-          - type: 'null'
-          title: Datareplicationprimarybrokerarn
-        encryptionOptions:
-          anyOf:
-          - $ref: '#/components/schemas/EncryptionOptions'
-          - type: 'null'
         engineVersion:
           anyOf:
           - type: string
@@ -2788,10 +3625,8 @@ components:
           title: Engineversion
         ldapServerMetadata:
           anyOf:
-          - additionalProperties: true
-            type: object
+          - $ref: '#/components/schemas/LdapServerMetadataInput'
           - type: 'null'
-          title: Ldapservermetadata
         logs:
           anyOf:
           - $ref: '#/components/schemas/Logs'
@@ -2814,6 +3649,41 @@ components:
           - type: integer
           - type: 'null'
           title: Storagesize
+        brokerName:
+          type: string
+          pattern: ^[A-Za-z0-9_-]{1,50}$
+          title: Brokername
+        creatorRequestId:
+          anyOf:
+          - type: string
+            maxLength: 256
+          - type: 'null'
+          title: Creatorrequestid
+        dataReplicationPrimaryBrokerArn:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Datareplicationprimarybrokerarn
+        deploymentMode:
+          type: string
+          title: Deploymentmode
+          description: 'In any case: SINGLE_INSTANCE, ACTIVE_STANDBY_MULTI_AZ, CLUSTER_MULTI_AZ'
+        encryptionOptions:
+          anyOf:
+          - $ref: '#/components/schemas/EncryptionOptions'
+          - type: 'null'
+        engineType:
+          type: string
+          maxLength: 2048
+          title: Enginetype
+        hostInstanceType:
+          type: string
+          maxLength: 2048
+          title: Hostinstancetype
+        publiclyAccessible:
+          type: boolean
+          title: Publiclyaccessible
         storageType:
           anyOf:
           - type: string
@@ -2845,25 +3715,6 @@ components:
             maxItems: 250
           - type: 'null'
           title: Users
-        brokerName:
-          type: string
-          pattern: ^[A-Za-z0-9_-]{1,50}$
-          title: Brokername
-        deploymentMode:
-          type: string
-          title: Deploymentmode
-          description: 'In any case: SINGLE_INSTANCE, ACTIVE_STANDBY_MULTI_AZ, CLUSTER_MULTI_AZ'
-        engineType:
-          type: string
-          maxLength: 2048
-          title: Enginetype
-        hostInstanceType:
-          type: string
-          maxLength: 2048
-          title: Hostinstancetype
-        publiclyAccessible:
-          type: boolean
-          title: Publiclyaccessible
       type: object
       required:
       - brokerName
@@ -2872,6 +3723,70 @@ components:
       - hostInstanceType
       - publiclyAccessible
       title: CreateBrokerRequest
+    CreateConfigurationReply:
+      properties:
+        arn:
+          type: string
+          title: Arn
+        created:
+          type: string
+          format: date-time
+          title: Created
+        id:
+          type: string
+          title: Id
+        latestRevision:
+          $ref: '#/components/schemas/ConfigurationRevision'
+        name:
+          type: string
+          title: Name
+        authenticationStrategy:
+          type: string
+          title: Authenticationstrategy
+      type: object
+      required:
+      - arn
+      - created
+      - id
+      - latestRevision
+      - name
+      - authenticationStrategy
+      title: CreateConfigurationReply
+    CreateConfigurationRequest:
+      properties:
+        authenticationStrategy:
+          anyOf:
+          - type: string
+            description: 'In any case: SIMPLE, LDAP, CONFIG_MANAGED'
+          - type: 'null'
+          title: Authenticationstrategy
+        engineType:
+          type: string
+          maxLength: 2048
+          title: Enginetype
+        engineVersion:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Engineversion
+        name:
+          type: string
+          pattern: ^[A-Za-z0-9._~-]{1,150}$
+          title: Name
+        tags:
+          anyOf:
+          - additionalProperties:
+              type: string
+            type: object
+            maxProperties: 50
+          - type: 'null'
+          title: Tags
+      type: object
+      required:
+      - engineType
+      - name
+      title: CreateConfigurationRequest
     CreateTagsRequest:
       properties:
         tags:
@@ -3049,10 +3964,33 @@ components:
         engineVersion:
           type: string
           title: Engineversion
+        ldapServerMetadata:
+          anyOf:
+          - $ref: '#/components/schemas/LdapServerMetadataOutput'
+          - type: 'null'
         logs:
           $ref: '#/components/schemas/LogsSummary'
         maintenanceWindowStartTime:
           $ref: '#/components/schemas/WeeklyStartTime'
+        pendingAuthenticationStrategy:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Pendingauthenticationstrategy
+        pendingEngineVersion:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Pendingengineversion
+        pendingHostInstanceType:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Pendinghostinstancetype
+        pendingLdapServerMetadata:
+          anyOf:
+          - $ref: '#/components/schemas/LdapServerMetadataOutput'
+          - type: 'null'
         publiclyAccessible:
           type: boolean
           title: Publiclyaccessible
@@ -3232,21 +4170,37 @@ components:
         build:
           type: string
           title: Build
-          description: The release that a new broker of this line runs.
         default:
           type: boolean
           title: Default
+        newest:
+          type: boolean
+          title: Newest
+          description: Of its line, so the one that a new broker gets.
+        added:
+          type: boolean
+          title: Added
+          description: By the operator, not shipped with mqplane.
         brokers:
           type: integer
           title: Brokers
           description: How many of the caller's brokers run this build.
+        behind:
+          items:
+            type: string
+          type: array
+          title: Behind
+          description: Their names, if its line has a newer build.
       type: object
       required:
       - engine
       - version
       - build
       - default
+      - newest
+      - added
       - brokers
+      - behind
       title: EngineView
     EventView:
       properties:
@@ -3279,6 +4233,13 @@ components:
       - action
       - message
       title: EventView
+    Fate:
+      type: string
+      enum:
+      - kept
+      - managed
+      - dropped
+      title: Fate
     Health:
       type: string
       enum:
@@ -3314,6 +4275,126 @@ components:
       - role
       - owns_installation
       title: Identity
+    ImportRequest:
+      properties:
+        data:
+          type: string
+          contentEncoding: base64
+          title: Data
+          description: The file as it is on disk.
+        engine_version:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Engine Version
+          description: 'Default: the newest.'
+        ldap:
+          type: boolean
+          title: Ldap
+          description: For a broker whose logins come from LDAP.
+          default: false
+        size:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Size
+          description: To weigh its memory limits against.
+        beside:
+          additionalProperties:
+            type: string
+            contentEncoding: base64
+          propertyNames:
+            maxLength: 2048
+          type: object
+          maxProperties: 16
+          title: Beside
+          description: The properties files of its directory, by name.
+          default: {}
+      additionalProperties: false
+      type: object
+      required:
+      - data
+      title: ImportRequest
+    ImportResult:
+      properties:
+        document:
+          type: string
+          title: Document
+        lines:
+          items:
+            $ref: '#/components/schemas/ImportedLineView'
+          type: array
+          title: Lines
+        advice:
+          items:
+            $ref: '#/components/schemas/AdviceView'
+          type: array
+          title: Advice
+        users:
+          items:
+            $ref: '#/components/schemas/ImportedUserView'
+          type: array
+          title: Users
+      type: object
+      required:
+      - document
+      - lines
+      - advice
+      - users
+      title: ImportResult
+    ImportedLineView:
+      properties:
+        line:
+          type: integer
+          title: Line
+        subject:
+          type: string
+          title: Subject
+        fate:
+          $ref: '#/components/schemas/Fate'
+        message:
+          type: string
+          title: Message
+      type: object
+      required:
+      - line
+      - subject
+      - fate
+      - message
+      title: ImportedLineView
+    ImportedUserView:
+      properties:
+        username:
+          type: string
+          title: Username
+        password:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Password
+          description: If the files give a usable one.
+        groups:
+          items:
+            type: string
+          type: array
+          title: Groups
+        usable:
+          type: boolean
+          title: Usable
+          description: Whether its name and groups fit Amazon's rules.
+        note:
+          type: string
+          title: Note
+      type: object
+      required:
+      - username
+      - password
+      - groups
+      - usable
+      - note
+      title: ImportedUserView
     InstanceView:
       properties:
         id:
@@ -3437,6 +4518,132 @@ components:
       - created_at
       - revoked_at
       title: KeyView
+    LdapServerMetadataInput:
+      properties:
+        hosts:
+          items:
+            type: string
+          type: array
+          maxItems: 5
+          minItems: 1
+          title: Hosts
+          description: 'Reached by LDAPS: HOST, or HOST:PORT.'
+        roleBase:
+          type: string
+          maxLength: 2048
+          title: Rolebase
+        roleName:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Rolename
+        roleSearchMatching:
+          type: string
+          maxLength: 2048
+          title: Rolesearchmatching
+        roleSearchSubtree:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Rolesearchsubtree
+        serviceAccountUsername:
+          type: string
+          maxLength: 2048
+          title: Serviceaccountusername
+        userBase:
+          type: string
+          maxLength: 2048
+          title: Userbase
+        userRoleName:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Userrolename
+        userSearchMatching:
+          type: string
+          maxLength: 2048
+          title: Usersearchmatching
+        userSearchSubtree:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Usersearchsubtree
+        serviceAccountPassword:
+          type: string
+          title: Serviceaccountpassword
+      type: object
+      required:
+      - hosts
+      - roleBase
+      - roleSearchMatching
+      - serviceAccountUsername
+      - userBase
+      - userSearchMatching
+      - serviceAccountPassword
+      title: LdapServerMetadataInput
+    LdapServerMetadataOutput:
+      properties:
+        hosts:
+          items:
+            type: string
+          type: array
+          maxItems: 5
+          minItems: 1
+          title: Hosts
+          description: 'Reached by LDAPS: HOST, or HOST:PORT.'
+        roleBase:
+          type: string
+          maxLength: 2048
+          title: Rolebase
+        roleName:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Rolename
+        roleSearchMatching:
+          type: string
+          maxLength: 2048
+          title: Rolesearchmatching
+        roleSearchSubtree:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Rolesearchsubtree
+        serviceAccountUsername:
+          type: string
+          maxLength: 2048
+          title: Serviceaccountusername
+        userBase:
+          type: string
+          maxLength: 2048
+          title: Userbase
+        userRoleName:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Userrolename
+        userSearchMatching:
+          type: string
+          maxLength: 2048
+          title: Usersearchmatching
+        userSearchSubtree:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Usersearchsubtree
+      type: object
+      required:
+      - hosts
+      - roleBase
+      - roleSearchMatching
+      - serviceAccountUsername
+      - userBase
+      - userSearchMatching
+      title: LdapServerMetadataOutput
     Limits:
       properties:
         memory_bytes:
@@ -3479,6 +4686,10 @@ components:
         store_percent_used:
           type: integer
           title: Store Percent Used
+        store_used_bytes:
+          type: integer
+          title: Store Used Bytes
+          default: 0
         temp_bytes:
           type: integer
           title: Temp Bytes
@@ -4055,6 +5266,80 @@ components:
       - code
       - message
       title: ProblemView
+    RemovalReason:
+      type: string
+      enum:
+      - DISALLOWED_ELEMENT_REMOVED
+      - DISALLOWED_ATTRIBUTE_REMOVED
+      - INVALID_ATTRIBUTE_VALUE_REMOVED
+      title: RemovalReason
+      description: Amazon's names.
+    RemovalView:
+      properties:
+        line:
+          type: integer
+          title: Line
+        reason:
+          $ref: '#/components/schemas/RemovalReason'
+        element:
+          type: string
+          title: Element
+        attribute:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Attribute
+        message:
+          type: string
+          title: Message
+      type: object
+      required:
+      - line
+      - reason
+      - element
+      - attribute
+      - message
+      title: RemovalView
+    Rendered:
+      properties:
+        document:
+          type: string
+          title: Document
+          description: What the broker reads, with the platform's parts.
+      type: object
+      required:
+      - document
+      title: Rendered
+    RevisionChoice:
+      properties:
+        id:
+          type: string
+          maxLength: 2048
+          title: Id
+        revision:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Revision
+          description: 'Default: the latest.'
+      additionalProperties: false
+      type: object
+      required:
+      - id
+      title: RevisionChoice
+    RevisionView:
+      properties:
+        id:
+          type: string
+          title: Id
+        revision:
+          type: integer
+          title: Revision
+      type: object
+      required:
+      - id
+      - revision
+      title: RevisionView
     Role:
       type: string
       enum:
@@ -4062,6 +5347,23 @@ components:
       - operator
       - admin
       title: Role
+    SanitizationWarning:
+      properties:
+        attributeName:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Attributename
+        elementName:
+          type: string
+          title: Elementname
+        reason:
+          $ref: '#/components/schemas/RemovalReason'
+      type: object
+      required:
+      - elementName
+      - reason
+      title: SanitizationWarning
     SizeView:
       properties:
         name:
@@ -4199,6 +5501,175 @@ components:
       - created_at
       - expires_at
       title: TokenView
+    UpdateBrokerReply:
+      properties:
+        authenticationStrategy:
+          type: string
+          title: Authenticationstrategy
+        autoMinorVersionUpgrade:
+          type: boolean
+          title: Autominorversionupgrade
+        brokerId:
+          type: string
+          title: Brokerid
+        configuration:
+          $ref: '#/components/schemas/ConfigurationId'
+        dataReplicationMode:
+          type: string
+          title: Datareplicationmode
+        engineVersion:
+          type: string
+          title: Engineversion
+        hostInstanceType:
+          type: string
+          title: Hostinstancetype
+        ldapServerMetadata:
+          anyOf:
+          - $ref: '#/components/schemas/LdapServerMetadataOutput'
+          - type: 'null'
+        logs:
+          $ref: '#/components/schemas/Logs'
+        maintenanceWindowStartTime:
+          $ref: '#/components/schemas/WeeklyStartTime'
+        securityGroups:
+          items:
+            type: string
+          type: array
+          title: Securitygroups
+      type: object
+      required:
+      - authenticationStrategy
+      - autoMinorVersionUpgrade
+      - brokerId
+      - configuration
+      - dataReplicationMode
+      - engineVersion
+      - hostInstanceType
+      - logs
+      - maintenanceWindowStartTime
+      - securityGroups
+      title: UpdateBrokerReply
+      description: The broker as it will be once what is pending has been applied.
+    UpdateBrokerRequest:
+      properties:
+        authenticationStrategy:
+          anyOf:
+          - type: string
+            description: 'In any case: SIMPLE, LDAP, CONFIG_MANAGED'
+          - type: 'null'
+          title: Authenticationstrategy
+        autoMinorVersionUpgrade:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Autominorversionupgrade
+        configuration:
+          anyOf:
+          - $ref: '#/components/schemas/ConfigurationId'
+          - type: 'null'
+        dataReplicationMode:
+          anyOf:
+          - type: string
+            description: 'In any case: NONE, CRDR'
+          - type: 'null'
+          title: Datareplicationmode
+        engineVersion:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Engineversion
+        ldapServerMetadata:
+          anyOf:
+          - $ref: '#/components/schemas/LdapServerMetadataInput'
+          - type: 'null'
+        logs:
+          anyOf:
+          - $ref: '#/components/schemas/Logs'
+          - type: 'null'
+        maintenanceWindowStartTime:
+          anyOf:
+          - $ref: '#/components/schemas/WeeklyStartTime'
+          - type: 'null'
+        securityGroups:
+          anyOf:
+          - items:
+              type: string
+              pattern: ^[A-Za-z0-9._-]{1,128}$
+            type: array
+            maxItems: 5
+          - type: 'null'
+          title: Securitygroups
+        storageSize:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Storagesize
+        hostInstanceType:
+          anyOf:
+          - type: string
+            maxLength: 2048
+          - type: 'null'
+          title: Hostinstancetype
+        resourceShareArns:
+          anyOf:
+          - items:
+              type: string
+              maxLength: 2048
+            type: array
+            maxItems: 16
+          - type: 'null'
+          title: Resourcesharearns
+      type: object
+      title: UpdateBrokerRequest
+    UpdateConfigurationReply:
+      properties:
+        arn:
+          type: string
+          title: Arn
+        created:
+          type: string
+          format: date-time
+          title: Created
+        id:
+          type: string
+          title: Id
+        latestRevision:
+          $ref: '#/components/schemas/ConfigurationRevision'
+        name:
+          type: string
+          title: Name
+        warnings:
+          items:
+            $ref: '#/components/schemas/SanitizationWarning'
+          type: array
+          title: Warnings
+      type: object
+      required:
+      - arn
+      - created
+      - id
+      - latestRevision
+      - name
+      - warnings
+      title: UpdateConfigurationReply
+    UpdateConfigurationRequest:
+      properties:
+        data:
+          type: string
+          contentEncoding: base64
+          title: Data
+        description:
+          anyOf:
+          - type: string
+            maxLength: 2048
+            pattern: ^[^\x00]*$
+          - type: 'null'
+          title: Description
+      type: object
+      required:
+      - data
+      title: UpdateConfigurationRequest
     UpdateUserRequest:
       properties:
         consoleAccess:
@@ -4316,6 +5787,16 @@ components:
       - dayOfWeek
       - timeOfDay
       title: WeeklyStartTime
+    WipeConsent:
+      properties:
+        allowed:
+          type: boolean
+          title: Allowed
+      additionalProperties: false
+      type: object
+      required:
+      - allowed
+      title: WipeConsent
   securitySchemes:
     bearer:
       type: http

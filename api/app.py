@@ -9,8 +9,9 @@ from api import docs
 from api.amazon import brokers, catalogue, configurations, sts, tags, users
 from api.errors import install_handlers
 from api.gate import PUBLIC_ROUTES, Gate
-from api.native import access, installation
+from api.native import access, certificates, installation
 from api.native import brokers as native_brokers
+from api.native import configurations as native_configurations
 from api.settings import ApiSettings
 from controller.core.service import Plane
 from plumbing.version import VERSION
@@ -59,8 +60,8 @@ def build_routes() -> FastAPI:
     )
     for module in (brokers, users, configurations, tags, catalogue):
         app.include_router(module.route.router)
-    for router in (sts.router, native_brokers.router, access.router, installation.router):
-        app.include_router(router)
+    for module in (sts, native_brokers, native_configurations, certificates, access, installation):
+        app.include_router(module.router)
     app.include_router(docs.router)
     install_handlers(app)
     return app

@@ -84,7 +84,7 @@ class Workload(Message):
     expects_store: bool = False
     directory: Directory | None = None
     bridge_logins: tuple[BridgeLogin, ...] = ()
-    # Without the owner's consent, a setting that wipes stored messages is withheld if there are any.
+    # Without this consent, a setting that wipes stored messages is withheld if there are any.
     may_wipe: bool = False
     package_lock: str | None = None  # what a build that the operator added consists of
 

@@ -3,9 +3,12 @@
 import os
 import re
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import Field, SecretStr, field_validator
+from pydantic_settings import NoDecode
 
+from controller.core.hosts import HostPattern
 from controller.core.schemas import check_host_name
 from plumbing.locations import home_dir
 from plumbing.settings import CommonSettings
@@ -23,8 +26,26 @@ class PlaneSettings(CommonSettings):
     sizes_file: Path | None = Field(None, description="Default: sizes.toml, if the home has one.")
     substitute_versions: bool = Field(True, description="Run retired versions on the nearest.")
     max_brokers: int = Field(200, ge=1, description="For each account.")
+    allowed_hosts: Annotated[tuple[str, ...], NoDecode] = Field(
+        (), description="What network connectors and LDAP logins may reach."
+    )
+    ldap_ca_file: Path | None = Field(None, description="Trusted for LDAP, besides public CAs.")
+    # 397 days are the most that browsers take, which matters to WebSocket clients.
+    certificate_days: float = Field(397, gt=0, le=3650, description="Of a broker's certificate.")
 
-    @field_validator("master_key_file", "sizes_file")
+    @field_validator("allowed_hosts", mode="before")
+    @classmethod
+    def _are_host_patterns(cls, value: object) -> object:
+        patterns = value.replace(",", " ").split() if isinstance(value, str) else value
+        if isinstance(patterns, list):
+            for pattern in patterns:
+                HostPattern.parse(str(pattern))
+        return patterns
+
+    def allows_host(self, host: str, port: int) -> bool:
+        return any(HostPattern.parse(text).matches(host, port) for text in self.allowed_hosts)
+
+    @field_validator("master_key_file", "sizes_file", "ldap_ca_file")
     @classmethod
     def _starts_from_the_home(cls, path: Path | None) -> Path | None:
         """Processes have different working directories, and no shell expands `~` in a file."""

@@ -1,7 +1,15 @@
 """What the rest of the plane may know about an engine."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from contracts.specs import Workload
+from engine_rules.configuration import ConfigurationRules
+from engine_rules.rendering import Placement
+
+
+def version_numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, version.split(".")))
 
 
 @dataclass(frozen=True)
@@ -21,17 +29,33 @@ class Build:
     def line(self) -> str:
         return self.version.rpartition(".")[0]
 
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        return version_numbers(self.version)
+
 
 @dataclass(frozen=True)
 class Engine:
     name: str  # in specs and rows
     display_name: str  # as Amazon spells it in replies
     protocols: tuple[Protocol, ...]  # in the order of Amazon's endpoint lists
-    builds: tuple[Build, ...]  # one for each line, newest first
+    builds: tuple[Build, ...]  # newest first
     nearest_build: Callable[[str], Build | None]  # for a retired version, the build that stands in
     default_configuration: str
     hash_password: Callable[[str, bytes], str]  # (password, salt)
+    configuration: ConfigurationRules
+    render_document: Callable[[Workload, Placement], str]  # as the broker reads it
+    bridge_protocol: str  # the one that other brokers connect to
+
+    @property
+    def lines(self) -> list[str]:
+        return list(dict.fromkeys(build.line for build in self.builds))
+
+    def with_builds(self, more: list[Build]) -> "Engine":
+        builds = sorted({*self.builds, *more}, key=lambda build: build.numbers, reverse=True)
+        return replace(self, builds=tuple(builds))
 
     def build_for_line(self, version: str) -> Build | None:
+        """The newest of its line."""
         line = ".".join(version.split(".")[:2])
         return next((build for build in self.builds if build.line == line), None)

@@ -30,9 +30,14 @@ def describe_broker(
 
 
 @route("PUT", "/brokers/{broker_id}")
-def update_broker(broker_id: str) -> EmptyReply:
-    """Always refused."""
-    raise bad_request("UpdateBroker is not offered yet.")
+def update_broker(
+    plane: ThePlane,
+    caller: TheCaller,
+    broker_id: str,
+    request: amazon.UpdateBrokerRequest | None = None,
+) -> amazon.UpdateBrokerReply:
+    """Most changes wait for a reboot or the maintenance window."""
+    return service.update_broker(plane, caller, broker_id, request or amazon.UpdateBrokerRequest())
 
 
 @route("DELETE", "/brokers/{broker_id}")

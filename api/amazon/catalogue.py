@@ -13,9 +13,9 @@ EngineType = Annotated[str | None, Query(alias="engineType")]
 
 @route("GET", "/broker-engine-types")
 def describe_broker_engine_types(
-    page: AmazonPage, engine_type: EngineType = None
+    plane: ThePlane, page: AmazonPage, engine_type: EngineType = None
 ) -> schemas.DescribeBrokerEngineTypesReply:
-    return service.describe_engine_types(engine_type, page)
+    return service.describe_engine_types(plane, engine_type, page)
 
 
 @route("GET", "/broker-instance-options")

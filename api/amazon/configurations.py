@@ -1,6 +1,5 @@
-from api.amazon.routing import AmazonRoutes, EmptyReply
+from api.amazon.routing import AmazonRoutes
 from api.dependencies import AmazonPage, TheCaller, ThePlane
-from api.errors import bad_request
 from controller.configurations import schemas, service
 
 route = AmazonRoutes("configurations")
@@ -9,9 +8,11 @@ _CONFIGURATION = "/configurations/{configuration_id}"
 
 
 @route("POST", "/configurations")
-def create_configuration() -> EmptyReply:
-    """Always refused."""
-    raise bad_request("CreateConfiguration is not offered yet.")
+def create_configuration(
+    plane: ThePlane, caller: TheCaller, request: schemas.CreateConfigurationRequest
+) -> schemas.CreateConfigurationReply:
+    """Its first revision is the engine's default."""
+    return service.create_configuration(plane, caller, request)
 
 
 @route("GET", "/configurations")
@@ -29,9 +30,14 @@ def describe_configuration(
 
 
 @route("PUT", _CONFIGURATION)
-def update_configuration(configuration_id: str) -> EmptyReply:
-    """Always refused."""
-    raise bad_request("UpdateConfiguration is not offered yet.")
+def update_configuration(
+    plane: ThePlane,
+    caller: TheCaller,
+    configuration_id: str,
+    request: schemas.UpdateConfigurationRequest,
+) -> schemas.UpdateConfigurationReply:
+    """Makes a revision, without whatever is not permitted. No broker changes."""
+    return service.update_configuration(plane, caller, configuration_id, request)
 
 
 @route("DELETE", _CONFIGURATION)

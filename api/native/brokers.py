@@ -5,7 +5,15 @@ from fastapi import Path
 from api.dependencies import NativePage, TheCaller, ThePlane
 from api.native.routing import native_router
 from controller.brokers import service
-from controller.brokers.schemas.native import BrokerCreate, BrokerView, PlaintextChange
+from controller.brokers.schemas.native import (
+    Applied,
+    ApplyRequest,
+    BrokerCreate,
+    BrokerView,
+    PlaintextChange,
+    Rendered,
+    WipeConsent,
+)
 from controller.core.schemas import Page
 from controller.events import service as events
 from controller.events.schemas import EventView
@@ -32,6 +40,27 @@ def list_brokers(plane: ThePlane, caller: TheCaller, page: NativePage) -> Page[B
 def get_broker(plane: ThePlane, caller: TheCaller, broker: NameOrId) -> BrokerView:
     """Health, the reason for any wait, the real build and the limits in force."""
     return service.view_broker(plane, caller, broker)
+
+
+@router.post("/brokers/{broker}/apply", status_code=202)
+def apply_changes(
+    plane: ThePlane, caller: TheCaller, broker: NameOrId, request: ApplyRequest | None = None
+) -> Applied:
+    """Applies pending users, permissions and destination policies with no restart."""
+    return service.apply_changes(plane, caller, broker, request or ApplyRequest())
+
+
+@router.put("/brokers/{broker}/wipe-consent")
+def consent_to_wipe(
+    plane: ThePlane, caller: TheCaller, broker: NameOrId, request: WipeConsent
+) -> BrokerView:
+    """Lets the broker's configuration revision wipe stored messages at each start."""
+    return service.consent_to_wipe(plane, caller, broker, request)
+
+
+@router.get("/brokers/{broker}/rendered")
+def get_rendered_document(plane: ThePlane, caller: TheCaller, broker: NameOrId) -> Rendered:
+    return service.rendered_document(plane, caller, broker)
 
 
 @router.put("/brokers/{broker}/plaintext")

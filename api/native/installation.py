@@ -1,12 +1,11 @@
 from typing import Literal
 
-from fastapi import Response
 from pydantic import BaseModel
 
 from api.dependencies import NativePage, TheCaller, ThePlane
 from api.native.routing import native_router
 from controller.catalogue import service as catalogue
-from controller.catalogue.schemas import EngineView, SizeView
+from controller.catalogue.schemas import BuildAddition, EngineView, SizeView
 from controller.core.schemas import Page
 from controller.events import service as events
 from controller.events.schemas import EventView
@@ -22,14 +21,6 @@ class Alive(BaseModel):
     status: Literal["ok"]
 
 
-class PemResponse(Response):
-    media_type = "application/x-pem-file"
-
-
-class Pkcs12Response(Response):
-    media_type = "application/x-pkcs12"
-
-
 @router.get("/health")
 async def get_health() -> Alive:
     """Answers while this API process lives. `/api/v1/status` speaks for the whole plane."""
@@ -41,18 +32,6 @@ def get_status(plane: ThePlane, caller: TheCaller) -> Status:
     return service.status(plane, caller)
 
 
-@router.get("/ca.pem", response_class=PemResponse)
-def get_ca_certificate(plane: ThePlane) -> Response:
-    """The CA that signs every broker's certificate."""
-    return PemResponse(service.ca_certificate(plane))
-
-
-@router.get("/truststore.p12", response_class=Pkcs12Response)
-def get_trust_store(plane: ThePlane) -> Response:
-    """The same CA as a Java trust store, with the password `changeit`."""
-    return Pkcs12Response(service.java_trust_store(plane))
-
-
 @router.get("/sizes")
 def list_sizes(plane: ThePlane) -> Page[SizeView]:
     return catalogue.list_sizes(plane)
@@ -61,6 +40,12 @@ def list_sizes(plane: ThePlane) -> Page[SizeView]:
 @router.get("/engines")
 def list_engines(plane: ThePlane, caller: TheCaller) -> Page[EngineView]:
     return catalogue.list_engines(plane, caller)
+
+
+@router.post("/engines", status_code=201)
+def add_build(plane: ThePlane, caller: TheCaller, request: BuildAddition) -> Page[EngineView]:
+    """Offers a release that mqplane does not ship. For admins of the installation's account."""
+    return catalogue.add_build(plane, caller, request)
 
 
 @router.get("/events")

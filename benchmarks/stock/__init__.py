@@ -6,7 +6,7 @@ import ssl
 import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from string import Template
 
@@ -88,7 +88,7 @@ def _free_ports(names: list[str]) -> dict[str, int]:
 def _write_key_store(path: Path) -> ssl.SSLContext:
     now = datetime.now(UTC)
     identity = certificates.issue(
-        *certificates.create_authority("stock", now), "stock", ["localhost"], now
+        *certificates.create_authority("stock", now), "stock", ["localhost"], now, timedelta(days=1)
     )
     key = serialization.load_pem_private_key(identity.private_key_pem.encode(), None)
     assert isinstance(key, ec.EllipticCurvePrivateKey)

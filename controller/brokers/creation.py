@@ -4,13 +4,17 @@ import hashlib
 import json
 import secrets
 import uuid
+from typing import Any
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from controller.brokers.directories import seal_directory
+from controller.brokers.documents import fit_document
 from controller.brokers.listeners import MANAGEMENT, listener_kinds
+from controller.brokers.maintenance import DAYS
 from controller.brokers.models import Broker, Instance, Setup, SetupRole
-from controller.brokers.schemas.amazon import DAYS, CreateBrokerRequest, Logs
+from controller.brokers.schemas.amazon import CreateBrokerRequest, Logs
 from controller.brokers.schemas.native import Listening
 from controller.brokers.steps import Step
 from controller.brokers.validation import check_create, check_ports
@@ -36,7 +40,7 @@ def admit(
     db: Session, plane: Plane, caller: Caller, request: CreateBrokerRequest, listening: Listening
 ) -> Broker:
     caller.require(Role.OPERATOR)
-    engine = choose_engine(request.engine_type)
+    engine = choose_engine(db, request.engine_type)
     version = request.engine_version or engine.builds[0].line
     build = choose_build(engine, version, substitute=plane.settings.substitute_versions)
     size = choose_size(plane.sizes, request.host_instance_type)
@@ -53,8 +57,13 @@ def admit(
     broker = _new_broker(db, caller, request, engine, size, node)
     broker.host_name = listening.host_name or plane.settings.host_name
     broker.request_digest_sealed = plane.vault.seal(digest, _digest_purpose(broker))
-    broker.setups = [_first_setup(db, caller, request, engine, version, build.version, size)]
-    broker.setups[0].plaintext = listening.plaintext
+    setup = _first_setup(db, caller, request, engine, version, build.version, size)
+    setup |= fit_document(db, plane, broker, setup)
+    if request.ldap_server_metadata:
+        setup["directory_sealed"] = seal_directory(plane, broker, request.ldap_server_metadata)
+    broker.setups = [
+        Setup(number=1, role=SetupRole.PENDING, plaintext=listening.plaintext, **setup)
+    ]
     for wanted in request.users or ():
         user = User(broker_id=broker.id, username=wanted.username)
         user.want(new_profile(plane.vault, user, wanted))
@@ -128,13 +137,15 @@ def _new_broker(
     size: Size,
     node: Node,
 ) -> Broker:
-    window = {"dayOfWeek": secrets.choice(DAYS), "timeOfDay": "03:00", "timeZone": "UTC"}
+    moment = now(db)
+    # Some days off, so that nobody's first changes meet a restart that they did not ask for.
+    day = DAYS[(moment.weekday() + 2 + secrets.randbelow(5)) % 7]
+    window = {"dayOfWeek": day, "timeOfDay": "03:00", "timeZone": "UTC"}
     if request.maintenance_window_start_time:
         window |= request.maintenance_window_start_time.model_dump(exclude_none=True)
     encryption = {"useAwsOwnedKey": True}
     if request.encryption_options:
         encryption = request.encryption_options.model_dump(exclude_none=True)
-    moment = now(db)
     broker = Broker(
         id=f"b-{uuid.uuid4()}",
         account_id=caller.account_id,
@@ -151,6 +162,7 @@ def _new_broker(
         security_groups=request.security_groups or [],
         encryption_options=encryption,
         maintenance_window=window,
+        changed_at=moment,
         lease_until=moment,
     )
     broker.enter(Step.CREATING, "waiting for the controller", moment)
@@ -169,7 +181,7 @@ def _first_setup(
     version: str,
     build: str,
     size: Size,
-) -> Setup:
+) -> dict[str, Any]:
     strategy = request.authentication_strategy or "simple"
     if asked := request.configuration:
         configuration_id, revision = asked.id, choose_revision(db, caller, asked.id, asked.revision)
@@ -185,19 +197,17 @@ def _first_setup(
         )
         configuration_id, revision = configuration.id, configuration.latest_revision
     logs = request.logs or Logs()
-    return Setup(
-        number=1,
-        role=SetupRole.PENDING,
-        engine_version=version,
-        build=build,
-        host_instance_type=request.host_instance_type,
-        limits_json=size.limits.model_dump(),
-        authentication_strategy=strategy,
-        configuration_id=configuration_id,
-        configuration_revision=revision,
-        general_logs=bool(logs.general),
-        audit_logs=bool(logs.audit),
-    )
+    return {
+        "engine_version": version,
+        "build": build,
+        "host_instance_type": request.host_instance_type,
+        "limits_json": size.limits.model_dump(),
+        "authentication_strategy": strategy,
+        "configuration_id": configuration_id,
+        "configuration_revision": revision,
+        "general_logs": bool(logs.general),
+        "audit_logs": bool(logs.audit),
+    }
 
 
 def _new_instance(db: Session, plane: Plane, broker: Broker, node: Node, size: Size) -> Instance:

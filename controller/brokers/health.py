@@ -1,6 +1,6 @@
 """How a broker is doing, as a pure function. Trouble shows here, never as a new state."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import StrEnum
 
@@ -24,33 +24,52 @@ class Problem:
     impairs: bool = True
 
 
-def problems_of(
-    seen: Situation, failure: str | None, certificate_left: timedelta | None
-) -> list[Problem]:
+@dataclass(frozen=True)
+class Circumstances:
+    """What bears on health besides the process."""
+
+    failure: str | None = None
+    certificate_left: timedelta | None = None  # only of one that is not being renewed
+    unconsented: tuple[str, ...] = ()  # wiping settings that wait in the pending configuration
+    left_out: tuple[str, ...] = ()
+
+
+def problems_of(seen: Situation, known: Circumstances) -> list[Problem]:
+    failure, certificate_left = known.failure, known.certificate_left
     if seen.step is Step.FAILED:
         return [Problem("CREATION_FAILED", f"The broker could not be created: {failure}")]
     if seen.step is not Step.RUNNING:
         return []
     problems = _trouble_serving(seen)
-    if failure:
-        message = f"The pending changes did not start, so the broker runs without them: {failure}"
+    if cause := failure or (seen.report and seen.report.refused_change):
+        message = f"The changes did not work, so the broker runs without them: {cause}"
         problems.append(Problem("CHANGES_ROLLED_BACK", message, impairs=False))
+    if wiping := (seen.process.withheld if seen.process else ()) + known.unconsented:
+        message = (
+            f"{' and '.join(dict.fromkeys(wiping))} would wipe stored messages, so it does not act "
+            "while there are any. Remove it, or run `mqplane broker allow-wipe` and reboot."
+        )
+        problems.append(Problem("WIPE_NEEDS_CONSENT", message, impairs=False))
+    if known.left_out:
+        message = f"The broker runs without parts of its configuration: {' '.join(known.left_out)}"
+        problems.append(Problem("CONFIGURATION_PARTS_LEFT_OUT", message, impairs=False))
     if certificate_left is not None and certificate_left < CERTIFICATE_WARNING:
         expired = certificate_left <= timedelta(0)
         when = "has expired" if expired else f"expires in {certificate_left.days} days"
-        message = f"The broker's certificate {when}. A reboot renews it."
+        message = f"The broker's certificate {when}. Replace it or its CA: see `mqplane cert`."
         problems.append(Problem("CERTIFICATE_EXPIRING", message, impairs=expired))
     return problems
 
 
 def _trouble_serving(seen: Situation) -> list[Problem]:
-    report = seen.report
+    report = seen.process
     if seen.node_silence:
         return [Problem("NODE_UNREACHABLE", f"The broker may be serving, but {seen.node_silence}.")]
     if report and report.phase is Phase.UNRESPONSIVE:
         return [Problem("BROKER_UNRESPONSIVE", "The broker does not answer. Reboot it.")]
     if report is None or report.phase is not Phase.READY:
-        return [Problem("BROKER_DOWN", f"The broker is not serving: {progress(seen)}")]
+        why = progress(replace(seen, report=report))
+        return [Problem("BROKER_DOWN", f"The broker is not serving: {why}")]
     if report.limits and report.limits.store_percent_used >= 100:
         message = (
             f"The store is at its limit of {human_bytes(report.limits.store_bytes)}, so producers "

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from controller.brokers.models import Broker
 from controller.brokers.steps import Step
 from controller.core.schemas import Caller, Conflict, NotFound, Role, quoted
+from controller.sql.database import now
 
 
 def find_broker(db: Session, caller: Caller, broker_id: str, *, lock: bool = False) -> Broker:
@@ -29,7 +30,13 @@ def lock_for_change(db: Session, caller: Caller, broker_id: str) -> Broker:
             "It can be changed only while it is RUNNING.",
             "broker-id",
         )
+    broker.changed_at = now(db)
     return broker
+
+
+def lock_named_for_change(db: Session, caller: Caller, name_or_id: str) -> Broker:
+    caller.require(Role.OPERATOR)
+    return lock_for_change(db, caller, find_by_name_or_id(db, caller, name_or_id).id)
 
 
 def _find(

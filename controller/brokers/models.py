@@ -46,6 +46,10 @@ class Broker(Base):
     # that asked for a restart.
     generation: Mapped[int] = mapped_column(default=1)
     boot: Mapped[int] = mapped_column(default=1)
+    applying: Mapped[dict[str, Any] | None]  # the live change that a node has yet to confirm
+    wipe_consent: Mapped[str | None]  # the revision that may wipe stored messages
+    changed_at: Mapped[datetime]
+    maintained_at: Mapped[datetime | None]
 
     # Progress.
     step: Mapped[str]
@@ -78,6 +82,10 @@ class Broker(Base):
         return self.current or self.setups[0]
 
     @property
+    def wanted(self) -> "Setup":
+        return self.pending or self.shown
+
+    @property
     def has_pending_changes(self) -> bool:
         return self.pending is not None or any(user.pending_change for user in self.users)
 
@@ -90,6 +98,15 @@ class Broker(Base):
         self.generation += 1
         self.boot = self.generation
 
+    def update_instances(self, now: datetime) -> None:
+        """A new spec, and no restart."""
+        self.generation += 1
+        self.next_run_at = now
+
+    @property
+    def directory_purpose(self) -> str:
+        return f"LDAP settings of {self.id}"
+
 
 class SetupRole(StrEnum):
     PENDING = "pending"
@@ -98,7 +115,7 @@ class SetupRole(StrEnum):
 
 
 class Setup(Base):
-    """The settings that a broker boots with, and so those that only a reboot changes."""
+    """The settings that a broker boots with."""
 
     __tablename__ = "broker_setups"
 
@@ -115,6 +132,13 @@ class Setup(Base):
     authentication_strategy: Mapped[str]
     configuration_id: Mapped[str] = mapped_column(index=True)
     configuration_revision: Mapped[int]
+    # What runs: the revision, sanitised for this build. After a live change of some of its parts,
+    # the current setup has those and still names the older revision.
+    document: Mapped[str] = mapped_column(deferred=True)
+    bridge_users: Mapped[list[str]]
+    wiping: Mapped[list[str]]  # settings in it that would wipe stored messages
+    left_out: Mapped[list[str]]  # of the revision, for this build and today's allow-list
+    directory_sealed: Mapped[str | None]
     general_logs: Mapped[bool]
     audit_logs: Mapped[bool]
     plaintext: Mapped[bool]
@@ -122,6 +146,14 @@ class Setup(Base):
     @property
     def limits(self) -> Limits:
         return Limits.model_validate(self.limits_json)
+
+    @property
+    def uses_ldap(self) -> bool:
+        return self.authentication_strategy.upper() == "LDAP"
+
+    @property
+    def revision_name(self) -> str:
+        return f"{self.configuration_id}:{self.configuration_revision}"
 
     @property
     def values(self) -> dict[str, Any]:
@@ -146,7 +178,11 @@ class Instance(Base):
     generation: Mapped[int] = mapped_column(default=0)
     spec_sealed: Mapped[str | None]
     sent_at: Mapped[datetime | None]
+
+    identity_sealed: Mapped[str | None]  # its certificate and key
+    certificate_authority: Mapped[str | None]  # a fingerprint; empty for the owner's own
     certificate_expires_at: Mapped[datetime | None]
+    certificate_renews_at: Mapped[datetime | None]
 
     node: Mapped[Node] = relationship()
     ports: Mapped[list["Port"]] = relationship(cascade=_OWNED)
@@ -163,6 +199,14 @@ class Instance(Base):
     @property
     def secret_purpose(self) -> str:
         return f"management secret of {self.id}"
+
+    @property
+    def has_own_certificate(self) -> bool:
+        return self.identity_sealed is not None and self.certificate_authority is None
+
+    @property
+    def identity_purpose(self) -> str:
+        return f"certificate of {self.id}"
 
     @property
     def spec_purpose(self) -> str:

@@ -7,11 +7,16 @@ from sqlalchemy.orm import Session
 
 from contracts.routing import spec_purpose
 from controller.brokers import leases, steps
+from controller.brokers.live_changes import LiveChange, confirm_live_change
 from controller.brokers.models import Broker, Instance
-from controller.brokers.setups import promote_setup
-from controller.brokers.situation import situation_of
+from controller.brokers.pending import describe_pending
+from controller.brokers.reboots import begin_reboot
+from controller.brokers.setups import change_current, promote_setup, stage
+from controller.brokers.situation import newer_patch, situation_of
 from controller.brokers.specs import assign_spec, assigned_spec
 from controller.brokers.steps import Step
+from controller.catalogue.choices import choose_engine
+from controller.certificates.identities import issue_identity
 from controller.core.schemas import Invalid
 from controller.core.service import Plane
 from controller.events.history import record
@@ -20,6 +25,7 @@ from controller.nodes.placement import reserve_ports
 from controller.sql.database import now
 from controller.tags.store import remove_tags
 from controller.users.profiles import promote_users
+from engine_rules.engine import version_numbers
 from plumbing.sealing import seal
 
 RESEND = timedelta(seconds=steps.POLL_SECONDS)
@@ -36,8 +42,9 @@ def run_step(plane: Plane, lease: leases.Lease) -> list[Delivery]:
     with plane.database.write() as db:
         broker = leases.use(db, lease)
         moment = now(db)
+        engine = choose_engine(db, broker.engine)
         while True:
-            seen = situation_of(broker, moment)
+            seen = situation_of(broker, engine, moment)
             decision = steps.decide(seen)
             if isinstance(decision, steps.Forget):
                 _forget(db, broker)
@@ -61,7 +68,7 @@ def _carry_out(
     db: Session,
     plane: Plane,
     broker: Broker,
-    decision: steps.Assign | steps.MovePorts | steps.Finish | steps.Fail | steps.RollBack,
+    decision: steps.Change,
     moment: datetime,
 ) -> None:
     match decision:
@@ -90,6 +97,43 @@ def _carry_out(
             broker.restart_instances()
             broker.enter(Step.ROLLING_BACK, "", moment)
             record(db, broker, "RollingBack", f"The pending changes did not start: {cause}")
+        case steps.ConfirmLiveChange():
+            words = "; ".join(LiveChange.of(broker).words)
+            confirm_live_change(broker)
+            record(db, broker, "ChangesApplied", f"In force with no restart: {words}.")
+        case steps.AbandonLiveChange(cause):
+            broker.failure, broker.applying = cause, None
+            broker.update_instances(moment)
+            record(db, broker, "ChangesRefused", f"The broker did not take the changes: {cause}")
+        case steps.KeepUpgrade(build):
+            _keep_upgrade(db, broker, build, moment)
+        case steps.RenewCertificate():
+            for instance in broker.instances:
+                issue_identity(db, plane, broker, instance)
+            broker.update_instances(moment)
+            record(db, broker, "CertificateRenewed", "The broker has a new certificate.")
+        case steps.Maintain():
+            if patch := newer_patch(broker, choose_engine(db, broker.engine)):
+                stage(broker, build=patch.version)
+            broker.maintained_at = moment
+            words = "; ".join(describe_pending(broker))
+            record(
+                db, broker, "MaintenanceBegan", f"The window is open, so it reboots to: {words}."
+            )
+            begin_reboot(db, plane, broker)
+
+
+def _keep_upgrade(db: Session, broker: Broker, build: str, moment: datetime) -> None:
+    asked = broker.wanted.engine_version if broker.wanted.build == build else build
+    upgraded = {"build": build, "engine_version": asked}
+    change_current(broker, **upgraded)
+    if version_numbers(broker.wanted.build) < version_numbers(build):
+        stage(broker, **upgraded)
+    broker.applying = None
+    broker.restart_instances()
+    if broker.step == Step.RUNNING:
+        broker.enter(Step.ROLLING_BACK, "", moment)
+    record(db, broker, "UpgradeKept", f"It stays on {build}, because clients have used its store.")
 
 
 def _move_ports(db: Session, plane: Plane, broker: Broker, busy: frozenset[int]) -> None:

@@ -6,14 +6,24 @@ from sqlalchemy.orm import selectinload
 from controller.brokers import views
 from controller.brokers.creation import admit
 from controller.brokers.listeners import listener_kinds
-from controller.brokers.lookup import find_broker, find_by_name_or_id, lock_for_change
+from controller.brokers.live_changes import begin_live_change
+from controller.brokers.lookup import (
+    find_broker,
+    find_by_name_or_id,
+    lock_for_change,
+    lock_named_for_change,
+)
 from controller.brokers.models import Broker, Instance
+from controller.brokers.pending import describe_pending
+from controller.brokers.reboots import begin_reboot
 from controller.brokers.schemas import amazon, native
 from controller.brokers.setups import stage
+from controller.brokers.specs import assigned_spec
 from controller.brokers.steps import Step
+from controller.brokers.updates import change_at_once, stage_update
 from controller.brokers.validation import check_ports
 from controller.core.paging import page_of_rows
-from controller.core.schemas import Caller, Invalid, Page, PageRequest, Refusal, Role
+from controller.core.schemas import Caller, Conflict, Invalid, Page, PageRequest, Refusal, Role
 from controller.core.service import Plane
 from controller.events.history import record
 from controller.installation.models import Installation
@@ -21,6 +31,7 @@ from controller.nodes.placement import reserve_ports
 from controller.sql.database import now
 from controller.users.schemas import NewUser
 from engine_rules.registry import DEFAULT_ENGINE, ENGINES
+from engine_rules.rendering import Placement
 
 _NATIVE_FIELDS = {
     "brokerName": "name",
@@ -41,8 +52,10 @@ def create_broker(
 
 
 def create_native(plane: Plane, caller: Caller, request: native.BrokerCreate) -> native.BrokerView:
+    asked = request.configuration
     as_amazon = amazon.CreateBrokerRequest(
         broker_name=request.name,
+        configuration=amazon.ConfigurationId(**dict(asked)) if asked else None,
         creator_request_id=request.request_id,
         deployment_mode="SINGLE_INSTANCE",
         engine_type=DEFAULT_ENGINE.display_name,
@@ -103,10 +116,8 @@ def reboot_broker(plane: Plane, caller: Caller, broker_id: str) -> None:
                 "It can be rebooted only while it is RUNNING.",
                 "broker-id",
             )
-        broker.failure = None
-        broker.restart_instances()
-        broker.enter(Step.REBOOTING, "waiting for the controller", now(db))
         record(db, broker, "RebootBroker", "Asked for a reboot.", caller)
+        begin_reboot(db, plane, broker)
     plane.wake_controller()
 
 
@@ -122,11 +133,70 @@ def delete_broker(plane: Plane, caller: Caller, broker_id: str) -> amazon.Delete
     return amazon.DeleteBrokerReply(broker_id=broker_id)
 
 
+def update_broker(
+    plane: Plane, caller: Caller, broker_id: str, request: amazon.UpdateBrokerRequest
+) -> amazon.UpdateBrokerReply:
+    with plane.database.write() as db:
+        broker = lock_for_change(db, caller, broker_id)
+        if stage_update(db, plane, caller, broker, request):
+            broker.failure = None
+            words = "; ".join(describe_pending(broker)) or "nothing"
+            record(db, broker, "UpdateBroker", f"Now pending: {words}.", caller)
+        if changed := change_at_once(broker, request):
+            broker.next_run_at = now(db)
+            record(db, broker, "UpdateBroker", f"Changed its {' and '.join(changed)}.", caller)
+        return views.update_reply(plane, broker)
+
+
+def apply_changes(
+    plane: Plane, caller: Caller, name_or_id: str, request: native.ApplyRequest
+) -> native.Applied:
+    with plane.database.write() as db:
+        broker = lock_named_for_change(db, caller, name_or_id)
+        result = begin_live_change(db, plane, broker, request.users)
+        if result.applied:
+            record(db, broker, "ApplyChanges", f"Asked to {'; '.join(result.applied)}.", caller)
+    plane.wake_controller()
+    return result
+
+
+def consent_to_wipe(
+    plane: Plane, caller: Caller, name_or_id: str, request: native.WipeConsent
+) -> native.BrokerView:
+    """It holds for one revision: the pending one, else the current."""
+    with plane.database.write() as db:
+        broker = lock_named_for_change(db, caller, name_or_id)
+        wanted = broker.wanted
+        if request.allowed and not wanted.wiping:
+            raise Invalid(f"Nothing in [{wanted.revision_name}] would wipe messages.", "allowed")
+        consent = wanted.revision_name if request.allowed else None
+        if consent != broker.wipe_consent:
+            broker.wipe_consent = consent
+            broker.update_instances(now(db))
+            words = f"Let {consent} wipe" if consent else "Withdrew the consent to wipe"
+            record(db, broker, "ConsentToWipe", f"{words} stored messages.", caller)
+        view = views.view(db, plane, broker)
+    plane.wake_controller()
+    return view
+
+
+def rendered_document(plane: Plane, caller: Caller, name_or_id: str) -> native.Rendered:
+    with plane.database.read() as db:
+        broker = find_by_name_or_id(db, caller, name_or_id)
+        instance = broker.instances[0]
+        workload = assigned_spec(plane, broker, instance).workload if instance.spec_sealed else None
+        if workload is None:
+            raise Conflict(f"Broker [{broker.name}] is {Step(broker.step).state}.", "broker-id")
+        facts = instance.node.facts
+    placement = Placement(broker.id, instance.id, facts.ip_address, facts.disk_reserve_bytes)
+    return native.Rendered(document=ENGINES[broker.engine].render_document(workload, placement))
+
+
 def change_plaintext(
     plane: Plane, caller: Caller, name_or_id: str, request: native.PlaintextChange
 ) -> native.BrokerView:
     with plane.database.write() as db:
-        broker = lock_for_change(db, caller, find_by_name_or_id(db, caller, name_or_id).id)
+        broker = lock_named_for_change(db, caller, name_or_id)
         engine = ENGINES[broker.engine]
         check_ports(request.ports, engine, plane.settings, plaintext=request.plaintext)
         (instance,) = broker.instances

@@ -3,6 +3,7 @@
 from typing import Any
 
 from controller.brokers.models import Broker, Setup, SetupRole
+from controller.nodes.capacity import disk_needed
 
 _PAST_SETUPS_KEPT = 10
 
@@ -21,7 +22,16 @@ def stage(broker: Broker, **changes: Any) -> bool:
     else:
         for name, value in changes.items():
             setattr(pending, name, value)
+    _reserve(broker)
     return after != before
+
+
+def change_current(broker: Broker, **changes: Any) -> None:
+    """For what has changed in the running broker. What else was pending stays so."""
+    wanted = broker.wanted.values
+    stage(broker, **broker.shown.values | changes)
+    promote_setup(broker)
+    stage(broker, **wanted)
 
 
 def promote_setup(broker: Broker) -> None:
@@ -30,3 +40,12 @@ def promote_setup(broker: Broker) -> None:
             current.role = SetupRole.PAST
         pending.role = SetupRole.CURRENT
         del broker.setups[: -_PAST_SETUPS_KEPT - 1]
+        _reserve(broker)
+
+
+def _reserve(broker: Broker) -> None:
+    """Room for the larger of two sizes, so that neither a reboot nor its rollback can lack it."""
+    both = (broker.shown.limits, broker.wanted.limits)
+    for instance in broker.instances:
+        instance.reserved_memory_bytes = max(limits.memory_bytes for limits in both)
+        instance.reserved_disk_bytes = max(map(disk_needed, both))

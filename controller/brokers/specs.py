@@ -4,34 +4,31 @@ import os
 
 from sqlalchemy.orm import Session
 
-from contracts.specs import Desired, InstanceSpec, Listener, Login, Workload
+from contracts.specs import BridgeLogin, Desired, InstanceSpec, Listener, Login, Workload
+from controller.brokers.directories import directory_for_spec
 from controller.brokers.listeners import MANAGEMENT, listeners_of
+from controller.brokers.live_changes import LiveChange
 from controller.brokers.models import Broker, Instance
 from controller.brokers.steps import Step
-from controller.configurations.models import Revision
+from controller.catalogue.models import AddedBuild
+from controller.certificates.identities import identity_of
 from controller.core.service import Plane
-from controller.installation import certificates
 from controller.installation.models import Installation
-from controller.sql.database import now
+from controller.users.models import password_purpose
 from engine_rules.registry import ENGINES
 
 _DESIRED = {Step.FAILED: Desired.STOPPED, Step.DELETING: Desired.ABSENT}
-_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _SALT_BYTES = 16
 
 
 def assign_spec(db: Session, plane: Plane, broker: Broker, instance: Instance) -> None:
-    installation = Installation.get(db)
     desired = _DESIRED.get(Step(broker.step), Desired.RUNNING)
-    workload = None
-    if desired is Desired.RUNNING:
-        workload = _workload(db, plane, installation, broker, instance)
-        instance.certificate_expires_at = now(db) + certificates.BROKER_LIFETIME
+    workload = _workload(db, plane, broker, instance) if desired is Desired.RUNNING else None
     spec = InstanceSpec(
         instance_id=instance.id,
         broker_id=broker.id,
         broker_name=broker.name,
-        epoch=installation.epoch,
+        epoch=Installation.get(db).epoch,
         generation=broker.generation,
         boot=broker.boot,
         desired=desired,
@@ -55,25 +52,23 @@ def assigned_spec(plane: Plane, broker: Broker, instance: Instance) -> InstanceS
     )
 
 
-def _workload(
-    db: Session, plane: Plane, installation: Installation, broker: Broker, instance: Instance
-) -> Workload:
+def _workload(db: Session, plane: Plane, broker: Broker, instance: Instance) -> Workload:
     engine = ENGINES[broker.engine]
     with_changes = broker.step in (Step.CREATING, Step.REBOOTING)
-    setup = (broker.pending if with_changes else None) or broker.shown
-    revision = db.get_one(Revision, (setup.configuration_id, setup.configuration_revision))
-    logins = [
-        Login(
-            username=user.username,
-            password_hash=engine.hash_password(
-                plane.vault.open(profile.password_sealed, user.password_purpose),
-                os.urandom(_SALT_BYTES),
-            ),
-            groups=profile.groups,
-        )
-        for user in broker.users
-        if (profile := user.wanted if with_changes else user.current)
-    ]
+    setup = broker.wanted if with_changes else broker.shown
+    live = LiveChange.of(broker)
+    profiles = {u.username: u.wanted if with_changes else u.current for u in broker.users}
+    logins, bridge_logins = [], []
+    for name, profile in (profiles | live.users).items():
+        if profile is None:
+            continue
+        password = plane.vault.open(profile.password_sealed, password_purpose(broker.id, name))
+        if name in setup.bridge_users:
+            bridge_logins.append(BridgeLogin(username=name, password=password))
+        if not setup.uses_ldap:
+            hashed = engine.hash_password(password, os.urandom(_SALT_BYTES))
+            logins.append(Login(username=name, password_hash=hashed, groups=profile.groups))
+    added = db.get(AddedBuild, (engine.name, setup.build))
     return Workload(
         engine=engine.name,
         build=setup.build,
@@ -87,13 +82,11 @@ def _workload(
         management_secret=plane.vault.open(instance.secret_sealed, instance.secret_purpose),
         limits=setup.limits,
         logins=tuple(logins),
-        configuration=revision.data.decode(),
-        tls=certificates.issue(
-            installation.ca_certificate,
-            installation.open_ca_key(plane.vault),
-            subject=instance.id,
-            hosts=(broker.host_name, instance.node.facts.ip_address, *_LOOPBACK_NAMES),
-            now=now(db),
-        ),
+        configuration=live.setup.get("document", setup.document),
+        tls=identity_of(db, plane, broker, instance),
         store_id=instance.store_id,
+        directory=directory_for_spec(plane, broker, setup),
+        bridge_logins=tuple(bridge_logins),
+        may_wipe=broker.wipe_consent == setup.revision_name,
+        package_lock=added.lock if added else None,
     )

@@ -47,6 +47,13 @@ class Situation:
     report: InstanceReport | None  # only if it speaks of the spec last assigned
     movable_ports: frozenset[int]  # those that the plane picked, not the user
     has_pending_changes: bool
+    # The last report on the process that should be running, perhaps from before a live change.
+    process: InstanceReport | None = None
+    applying: bool = False
+    certificate_is_due: bool = False
+    maintenance_is_due: bool = False  # the window is open, and there is something to do in it
+    store_is_ahead: str | None = None  # a newer build, whose line the store can no longer leave
+    seconds_to_next_duty: float = IDLE_SECONDS
 
 
 @dataclass(frozen=True)
@@ -88,7 +95,46 @@ class Forget:
     """The node has removed everything, so the rows can go."""
 
 
-Decision = Assign | Wait | MovePorts | Finish | Fail | RollBack | Forget
+@dataclass(frozen=True)
+class ConfirmLiveChange:
+    """The running broker has taken it, so it is current."""
+
+
+@dataclass(frozen=True)
+class AbandonLiveChange:
+    cause: str
+
+
+@dataclass(frozen=True)
+class KeepUpgrade:
+    """Clients have used the upgraded store, so going back to its copy would lose their messages."""
+
+    build: str
+
+
+@dataclass(frozen=True)
+class RenewCertificate:
+    pass
+
+
+@dataclass(frozen=True)
+class Maintain:
+    """Reboot, with what is pending."""
+
+
+Change = (
+    Assign
+    | MovePorts
+    | Finish
+    | Fail
+    | RollBack
+    | ConfirmLiveChange
+    | AbandonLiveChange
+    | KeepUpgrade
+    | RenewCertificate
+    | Maintain
+)
+Decision = Change | Wait | Forget
 
 
 def decide(seen: Situation) -> Decision:
@@ -101,9 +147,33 @@ def decide(seen: Situation) -> Decision:
             return _rebooting(seen)
         case Step.DELETING:
             return Forget() if _is(seen, Phase.ABSENT) else Wait(progress(seen))
-        case Step.RUNNING | Step.FAILED:
-            # The node keeps a settled broker as it should be; it only needs to have the spec.
-            return Wait("", IDLE_SECONDS if seen.report or seen.node_silence else POLL_SECONDS)
+        case Step.RUNNING:
+            return _running(seen)
+        case Step.FAILED:
+            return _rest(seen)
+
+
+def _running(seen: Situation) -> Decision:
+    if seen.store_is_ahead:
+        return KeepUpgrade(seen.store_is_ahead)
+    if seen.applying:
+        if cause := (seen.report and seen.report.refused_change) or _cannot_start(seen):
+            return AbandonLiveChange(cause)
+        if _is(seen, Phase.READY):
+            return ConfirmLiveChange()
+        return Wait(progress(seen))
+    if seen.certificate_is_due:
+        return RenewCertificate()
+    if seen.maintenance_is_due and not seen.node_silence:
+        return Maintain()
+    return _rest(seen)
+
+
+def _rest(seen: Situation) -> Wait:
+    """The node keeps a settled broker as it should be; it only needs to have the spec."""
+    if not (seen.report or seen.node_silence):
+        return Wait("")
+    return Wait("", min(IDLE_SECONDS, seen.seconds_to_next_duty))
 
 
 def _creating(seen: Situation) -> Decision:
@@ -126,9 +196,14 @@ def _creating(seen: Situation) -> Decision:
 
 def _rebooting(seen: Situation) -> Decision:
     trying_changes = seen.step is Step.REBOOTING
+    if seen.store_is_ahead:
+        return KeepUpgrade(seen.store_is_ahead)
     if _is(seen, Phase.READY):
         return Finish("The broker is running again.", promote=trying_changes)
     cause = _cannot_start(seen)
+    if seen.time_in_step > STEP_DEADLINE and seen.report and seen.report.limits:
+        # Its store and listeners are open, so this is no long recovery of a journal.
+        cause = cause or progress(seen)
     if cause and trying_changes and seen.has_pending_changes:
         return RollBack(cause)
     if cause or seen.time_in_step > STEP_DEADLINE:

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from controller.brokers.listeners import listener_kinds
-from controller.brokers.schemas.amazon import CreateBrokerRequest
+from controller.brokers.schemas.amazon import BrokerOptions, CreateBrokerRequest
+from controller.catalogue.choices import check_strategy
 from controller.catalogue.sizes import Size
 from controller.core.schemas import Invalid, quoted
 from controller.settings import PlaneSettings
@@ -16,31 +17,45 @@ def check_create(request: CreateBrokerRequest, engine: Engine, size: Size) -> No
         raise Invalid(f"{engine.display_name} has no deployment mode [{mode}].", "deploymentMode")
     if mode != "SINGLE_INSTANCE":
         raise Invalid(f"[{mode}] is not offered yet. Use SINGLE_INSTANCE.", "deploymentMode")
-    strategy = (request.authentication_strategy or "SIMPLE").upper()
-    if strategy != "SIMPLE":
-        raise Invalid(f"[{strategy}] is not offered yet. Use SIMPLE.", "authenticationStrategy")
-    if request.ldap_server_metadata:
-        raise Invalid("LDAP settings need the strategy LDAP.", "ldapServerMetadata")
-    replicated = (request.data_replication_mode or "").upper() == "CRDR"
-    if replicated or request.data_replication_primary_broker_arn:
-        raise Invalid("Cross-region data replication is not offered.", "dataReplicationMode")
+    check_options(request, engine)
+    if request.data_replication_primary_broker_arn:
+        raise _no_replication()
+    check_storage_type(request.storage_type, request.host_instance_type, size, "storageType")
+    uses_ldap = (request.authentication_strategy or "").upper() == "LDAP"
+    check_logins(uses_ldap, request.ldap_server_metadata is not None, bool(request.users))
+    if len(request.subnet_ids or ()) > 1:
+        raise Invalid("A SINGLE_INSTANCE broker takes exactly one subnet.", "subnetIds")
+    for name, count in Counter(user.username for user in request.users or ()).items():
+        if count > 1:
+            raise Invalid(f"The user {quoted(name)} is listed more than once.", "users")
+
+
+def check_options(request: BrokerOptions, engine: Engine) -> None:
+    check_strategy(request.authentication_strategy, engine)
+    if (request.data_replication_mode or "").upper() == "CRDR":
+        raise _no_replication()
     if request.storage_size is not None:
         raise Invalid(
             f"The storage of {engine.display_name} comes with the instance type.", "storageSize"
         )
-    if request.storage_type and request.storage_type.lower() not in size.storage_types:
+
+
+def _no_replication() -> Invalid:
+    return Invalid("Cross-region data replication is not offered.", "dataReplicationMode")
+
+
+def check_storage_type(storage_type: str | None, size_name: str, size: Size, field: str) -> None:
+    if storage_type and storage_type.lower() not in size.storage_types:
         raise Invalid(
-            f"Storage type {quoted(request.storage_type)} is not available on "
-            f"{quoted(request.host_instance_type)}.",
-            "storageType",
+            f"Storage type {quoted(storage_type)} is not available on {quoted(size_name)}.", field
         )
-    if len(request.subnet_ids or ()) > 1:
-        raise Invalid("A SINGLE_INSTANCE broker takes exactly one subnet.", "subnetIds")
-    if not request.users:
+
+
+def check_logins(uses_ldap: bool, has_directory: bool, has_users: bool) -> None:
+    if uses_ldap != has_directory:
+        raise Invalid("LDAP settings and the strategy LDAP go together.", "ldapServerMetadata")
+    if not (uses_ldap or has_users):
         raise Invalid("A broker needs at least one user.", "users")
-    name, count = Counter(user.username for user in request.users).most_common(1)[0]
-    if count > 1:
-        raise Invalid(f"The user {quoted(name)} is listed more than once.", "users")
 
 
 def check_ports(

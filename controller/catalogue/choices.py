@@ -2,6 +2,10 @@
 
 import re
 
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from controller.catalogue.models import AddedBuild
 from controller.catalogue.sizes import Size
 from controller.core.schemas import Invalid, quoted
 from engine_rules.engine import Build, Engine
@@ -10,9 +14,11 @@ from engine_rules.registry import ENGINES, PLANNED_ENGINES
 _VERSION = re.compile(r"[0-9]{1,2}\.[0-9]{1,2}(?:\.([0-9]{1,3}))?")
 
 
-def choose_engine(engine_type: str) -> Engine:
+def choose_engine(db: Session, engine_type: str) -> Engine:
+    """With the builds that the operator has added."""
     if engine := ENGINES.get(engine_type.lower()):
-        return engine
+        added = db.scalars(select(AddedBuild.version).where(AddedBuild.engine == engine.name))
+        return engine.with_builds([Build(version) for version in added])
     offered = ", ".join(name.upper() for name in ENGINES)
     if planned := PLANNED_ENGINES.get(engine_type.lower()):
         raise Invalid(f"{planned} is not offered yet. Use {offered}.", "engineType")
@@ -25,14 +31,17 @@ def choose_build(engine: Engine, version: str, *, substitute: bool) -> Build:
     if match := _VERSION.fullmatch(version):
         build = engine.build_for_line(version)
         if build is None:
-            stand_in = engine.nearest_build(version)
-        elif version in (build.line, build.version):
+            nearest = engine.nearest_build(version)
+            stand_in = nearest and engine.build_for_line(nearest.line)
+        elif version == build.line:
             return build
-        elif int(match[1]) < int(build.version.rpartition(".")[2]):
+        elif Build(version) in engine.builds:
+            return Build(version)
+        elif int(match[1]) < build.numbers[2]:
             stand_in = build
     if stand_in and substitute:
         return stand_in
-    offered = ", ".join(build.line for build in engine.builds)
+    offered = ", ".join(engine.lines)
     turned_off = " The operator has turned off stand-ins for older versions." if stand_in else ""
     raise Invalid(
         f"Broker engine version {quoted(version)} is not offered. "
@@ -48,3 +57,10 @@ def choose_size(sizes: dict[str, Size], name: str) -> Size:
         f"Host instance type {quoted(name)} is not offered. Valid values: [{', '.join(sizes)}].",
         "hostInstanceType",
     )
+
+
+def check_strategy(strategy: str | None, engine: Engine) -> None:
+    if (strategy or "").upper() == "CONFIG_MANAGED":
+        raise Invalid(
+            f"{engine.display_name} takes the strategies SIMPLE and LDAP.", "authenticationStrategy"
+        )

@@ -1,6 +1,8 @@
+from typing import Annotated
+
 from pydantic import BaseModel, Field
 
-from controller.core.schemas import AmazonModel
+from controller.core.schemas import AmazonModel, NativeRequest, Text, matching
 
 
 class Named(AmazonModel):
@@ -46,6 +48,21 @@ class SizeView(BaseModel):
 class EngineView(BaseModel):
     engine: str
     version: str = Field(description="The line, as CreateBroker takes it.")
-    build: str = Field(description="The release that a new broker of this line runs.")
+    build: str
     default: bool
+    newest: bool = Field(description="Of its line, so the one that a new broker gets.")
+    added: bool = Field(description="By the operator, not shipped with mqplane.")
     brokers: int = Field(description="How many of the caller's brokers run this build.")
+    behind: list[str] = Field(description="Their names, if its line has a newer build.")
+
+
+class BuildAddition(NativeRequest):
+    engine: Text = "activemq"
+    build: Annotated[
+        str, matching(r"(0|[1-9][0-9]?)(\.(0|[1-9][0-9]{0,2})){2}", "must be a release like 6.3.4")
+    ]
+    lock: str = Field(
+        max_length=64 * 1024,
+        pattern=r"^[\x20-\x7e\n]+$",
+        description="Its files and their sums, as `mqplane engines add` finds them.",
+    )

@@ -1,12 +1,17 @@
 """What is on offer, in Amazon's shapes and in ours."""
 
-from sqlalchemy import func, select
+from collections import defaultdict
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from controller.brokers.models import Broker, Setup, SetupRole
 from controller.catalogue.choices import choose_engine
+from controller.catalogue.models import AddedBuild
 from controller.catalogue.schemas import (
     BrokerEngineType,
     BrokerInstanceOption,
+    BuildAddition,
     DescribeBrokerEngineTypesReply,
     DescribeBrokerInstanceOptionsReply,
     EngineView,
@@ -14,22 +19,26 @@ from controller.catalogue.schemas import (
     SizeView,
 )
 from controller.core.paging import page_of_values
-from controller.core.schemas import Caller, Page, PageRequest
+from controller.core.schemas import Caller, Conflict, Invalid, Page, PageRequest, Role
 from controller.core.service import Plane
+from controller.events.history import record
+from controller.installation.models import Installation
 from controller.nodes.models import Node
-from engine_rules.engine import Engine
+from controller.sql.database import now
+from engine_rules.engine import Build, Engine
 from engine_rules.registry import ENGINES, PLANNED_ENGINES
 
 
 def describe_engine_types(
-    engine_type: str | None, page: PageRequest
+    plane: Plane, engine_type: str | None, page: PageRequest
 ) -> DescribeBrokerEngineTypesReply:
-    engines, token = page_of_values(_engines(engine_type), page)
+    with plane.database.read() as db:
+        engines, token = page_of_values(_engines(db, engine_type), page)
     return DescribeBrokerEngineTypesReply(
         broker_engine_types=[
             BrokerEngineType(
                 engine_type=engine.name.upper(),
-                engine_versions=[Named(name=build.line) for build in engine.builds],
+                engine_versions=[Named(name=line) for line in engine.lines],
             )
             for engine in engines
         ],
@@ -47,6 +56,7 @@ def describe_instance_options(
 ) -> DescribeBrokerInstanceOptionsReply:
     with plane.database.read() as db:
         zones = db.scalars(select(Node.zone).distinct().order_by(Node.zone)).all()
+        engines = _engines(db, engine_type)
     options = (
         BrokerInstanceOption(
             availability_zones=[Named(name=zone) for zone in zones],
@@ -54,9 +64,9 @@ def describe_instance_options(
             host_instance_type=name,
             storage_type=storage,
             supported_deployment_modes=["SINGLE_INSTANCE"],
-            supported_engine_versions=[build.line for build in engine.builds],
+            supported_engine_versions=engine.lines,
         )
-        for engine in _engines(engine_type)
+        for engine in engines
         for name, size in plane.sizes.items()
         for storage in size.storage_types
         if name == (size_name or name).lower() and storage == (storage_type or storage).lower()
@@ -67,10 +77,9 @@ def describe_instance_options(
     )
 
 
-def _engines(engine_type: str | None) -> list[Engine]:
-    if not engine_type:
-        return list(ENGINES.values())
-    return [] if engine_type.lower() in PLANNED_ENGINES else [choose_engine(engine_type)]
+def _engines(db: Session, engine_type: str | None = None) -> list[Engine]:
+    names = [engine_type] if engine_type else list(ENGINES)
+    return [choose_engine(db, name) for name in names if name.lower() not in PLANNED_ENGINES]
 
 
 def list_sizes(plane: Plane) -> Page[SizeView]:
@@ -84,23 +93,55 @@ def list_sizes(plane: Plane) -> Page[SizeView]:
 
 def list_engines(plane: Plane, caller: Caller) -> Page[EngineView]:
     in_use = (
-        select(Broker.engine, Setup.build, func.count())
+        select(Broker.engine, Setup.build, Broker.name)
         .join(Setup)
         .where(Broker.account_id == caller.account_id, Setup.role == SetupRole.CURRENT)
-        .group_by(Broker.engine, Setup.build)
+        .order_by(Broker.name)
     )
+    running: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     with plane.database.read() as db:
-        counts = {(engine, build): count for engine, build, count in db.execute(in_use)}
-    return Page(
-        items=[
-            EngineView(
-                engine=engine.name,
-                version=build.line,
-                build=build.version,
-                default=build is engine.builds[0],
-                brokers=counts.get((engine.name, build.version), 0),
+        # A build that an earlier mqplane shipped is listed for as long as a broker runs it.
+        for engine_name, version, broker_name in db.execute(in_use):
+            running[engine_name, version].append(broker_name)
+        engines = _engines(db)
+    views = []
+    for engine in engines:
+        retired = [Build(version) for name, version in running if name == engine.name]
+        for build in engine.with_builds(retired).builds:
+            names = running.get((engine.name, build.version), [])
+            newest = build == engine.build_for_line(build.line)
+            views.append(
+                EngineView(
+                    engine=engine.name,
+                    version=build.line,
+                    build=build.version,
+                    default=build == engine.builds[0],
+                    newest=newest,
+                    added=build in engine.builds and build not in ENGINES[engine.name].builds,
+                    brokers=len(names),
+                    behind=[] if newest else names,
+                )
             )
-            for engine in ENGINES.values()
-            for build in engine.builds
-        ]
-    )
+    return Page(items=views)
+
+
+def add_build(plane: Plane, caller: Caller, request: BuildAddition) -> Page[EngineView]:
+    """A lock is code that nodes will run, so only the installation's own admins may give one."""
+    caller.require_owner(Role.ADMIN)
+    build = Build(request.build)
+    with plane.database.write() as db:
+        installation = Installation.lock(db)
+        engine = choose_engine(db, request.engine)
+        if build.line not in engine.lines:
+            raise Invalid(f"Only the lines [{', '.join(engine.lines)}] can be added to.", "build")
+        if build in engine.builds:
+            raise Conflict(f"The build [{build.version}] is on offer already.", "build")
+        db.add(
+            AddedBuild(
+                engine=engine.name, version=build.version, lock=request.lock, added_at=now(db)
+            )
+        )
+        record(
+            db, installation, "AddBuild", f"Added {engine.display_name} {build.version}.", caller
+        )
+    return list_engines(plane, caller)

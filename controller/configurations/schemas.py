@@ -1,8 +1,30 @@
 from datetime import datetime
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
-from controller.core.schemas import AmazonModel
+from controller.brokers.schemas.amazon import AuthenticationStrategy
+from controller.core.schemas import AmazonModel, Base64, NativeRequest, Text, matching
+from controller.tags.schemas import Tags
+from engine_rules.configuration import Fate, RemovalReason
+
+ConfigurationName = Annotated[
+    str,
+    matching(r"[A-Za-z0-9._~-]{1,150}", "must be 1 to 150 letters, digits or the signs . _ ~ -"),
+]
+
+
+class CreateConfigurationRequest(AmazonModel):
+    authentication_strategy: AuthenticationStrategy | None = None
+    engine_type: Text
+    engine_version: Text | None = None
+    name: ConfigurationName
+    tags: Tags | None = None
+
+
+class UpdateConfigurationRequest(AmazonModel):
+    data: Base64 = Field(repr=False)
+    description: Annotated[str, Field(max_length=2048, pattern=r"^[^\x00]*$")] | None = None
 
 
 class ConfigurationRevision(AmazonModel):
@@ -11,16 +33,32 @@ class ConfigurationRevision(AmazonModel):
     revision: int
 
 
-class ConfigurationSummary(AmazonModel):
+class _SavedConfiguration(AmazonModel):
     arn: str
-    authentication_strategy: str
     created: datetime
-    description: str
-    engine_type: str
-    engine_version: str
     id: str
     latest_revision: ConfigurationRevision
     name: str
+
+
+class CreateConfigurationReply(_SavedConfiguration):
+    authentication_strategy: str
+
+
+class SanitizationWarning(AmazonModel):
+    attribute_name: str | None = None
+    element_name: str
+    reason: RemovalReason
+
+
+class UpdateConfigurationReply(_SavedConfiguration):
+    warnings: list[SanitizationWarning]
+
+
+class ConfigurationSummary(CreateConfigurationReply):
+    description: str
+    engine_type: str
+    engine_version: str
     tags: dict[str, str]
 
 
@@ -46,3 +84,63 @@ class DescribeConfigurationRevisionReply(AmazonModel):
 
 class DeleteConfigurationReply(AmazonModel):
     configuration_id: str
+
+
+class CheckRequest(NativeRequest):
+    data: Base64 = Field(repr=False, description="The file as it is on disk.")
+    engine_version: Text | None = Field(None, description="Default: the newest.")
+    ldap: StrictBool = Field(False, description="For a broker whose logins come from LDAP.")
+    size: Text | None = Field(None, description="To weigh its memory limits against.")
+
+
+class ImportRequest(CheckRequest):
+    beside: Annotated[dict[Text, Base64], Field(max_length=16)] = Field(
+        {}, repr=False, description="The properties files of its directory, by name."
+    )
+
+
+class _FromRules(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class RemovalView(_FromRules):
+    line: int
+    reason: RemovalReason
+    element: str
+    attribute: str | None
+    message: str
+
+
+class AdviceView(_FromRules):
+    line: int
+    code: str
+    message: str
+
+
+class CheckResult(BaseModel):
+    removals: list[RemovalView]
+    advice: list[AdviceView]
+    runnable: str = Field(description="The same for every way of saving one document.")
+    rendered: str = Field(description="With the platform's parts, on made-up ports.")
+
+
+class ImportedLineView(_FromRules):
+    line: int
+    subject: str
+    fate: Fate
+    message: str
+
+
+class ImportedUserView(BaseModel):
+    username: str
+    password: str | None = Field(repr=False, description="If the files give a usable one.")
+    groups: list[str]
+    usable: bool = Field(description="Whether its name and groups fit Amazon's rules.")
+    note: str
+
+
+class ImportResult(BaseModel):
+    document: str
+    lines: list[ImportedLineView]
+    advice: list[AdviceView]
+    users: list[ImportedUserView]

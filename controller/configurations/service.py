@@ -1,4 +1,4 @@
-"""Amazon's configuration calls."""
+"""Amazon's configuration calls, and ours for checking and importing files."""
 
 import base64
 
@@ -6,21 +6,115 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from controller.brokers.models import Broker, Setup, SetupRole
+from controller.catalogue.choices import check_strategy, choose_build, choose_engine
+from controller.configurations import inspection
+from controller.configurations.creation import add_configuration
 from controller.configurations.lookup import find_configuration, find_revision
 from controller.configurations.models import Configuration, Revision
 from controller.configurations.schemas import (
+    CheckRequest,
+    CheckResult,
     ConfigurationRevision,
     ConfigurationSummary,
+    CreateConfigurationReply,
+    CreateConfigurationRequest,
     DeleteConfigurationReply,
     DescribeConfigurationRevisionReply,
+    ImportRequest,
+    ImportResult,
     ListConfigurationRevisionsReply,
     ListConfigurationsReply,
+    SanitizationWarning,
+    UpdateConfigurationReply,
+    UpdateConfigurationRequest,
 )
+from controller.configurations.surroundings import check_document, surroundings_of
 from controller.core.paging import page_of_rows
-from controller.core.schemas import Caller, Conflict, PageRequest, Role
+from controller.core.schemas import Caller, Conflict, Invalid, PageRequest, Role
 from controller.core.service import Plane
 from controller.events.history import record
-from controller.tags.store import remove_tags, tags_of
+from controller.installation.models import Installation
+from controller.sql.database import now
+from controller.tags.store import put_tags, remove_tags, tags_of
+
+MAX_REVISIONS = 300
+
+
+def create_configuration(
+    plane: Plane, caller: Caller, request: CreateConfigurationRequest
+) -> CreateConfigurationReply:
+    caller.require(Role.OPERATOR)
+    with plane.database.write() as db:
+        engine = choose_engine(db, request.engine_type)
+        version = request.engine_version or engine.lines[0]
+        choose_build(engine, version, substitute=plane.settings.substitute_versions)
+        check_strategy(request.authentication_strategy, engine)
+        Installation.lock(db)  # for the quota
+        configuration = add_configuration(
+            db,
+            caller,
+            request.name,
+            engine,
+            engine_type=request.engine_type,
+            engine_version=version,
+            authentication_strategy=request.authentication_strategy or "simple",
+        )
+        put_tags(db, configuration.id, request.tags or {})
+        record(db, configuration, "CreateConfiguration", f"Made {request.name}.", caller)
+        return CreateConfigurationReply(**dict(_summary(db, plane, configuration)))
+
+
+def update_configuration(
+    plane: Plane, caller: Caller, configuration_id: str, request: UpdateConfigurationRequest
+) -> UpdateConfigurationReply:
+    caller.require(Role.OPERATOR)
+    with plane.database.read() as db:
+        configuration = find_configuration(db, caller, configuration_id)
+        engine = choose_engine(db, configuration.engine)
+        build = choose_build(engine, configuration.engine_version, substitute=True)
+        uses_ldap = configuration.authentication_strategy.upper() == "LDAP"
+        surroundings = surroundings_of(
+            db, plane, caller.account_id, engine, build.version, uses_ldap=uses_ldap
+        )
+    # Between transactions: a large file must not hold up every other writer.
+    checked = check_document(engine, request.data, surroundings, "data")
+    with plane.database.write() as db:
+        configuration = find_configuration(db, caller, configuration_id, lock=True)
+        if configuration.latest_revision >= MAX_REVISIONS:
+            raise Invalid(f"A configuration may have {MAX_REVISIONS} revisions. Make a new one.")
+        number = configuration.latest_revision = configuration.latest_revision + 1
+        db.add(
+            Revision(
+                configuration_id=configuration.id,
+                number=number,
+                description=request.description,
+                data=checked.stored,
+                created_at=now(db),
+            )
+        )
+        removed = "".join(f" Line {r.line}: {r.message}" for r in checked.removals)
+        record(
+            db, configuration, "UpdateConfiguration", f"Made revision {number}.{removed}", caller
+        )
+        warnings = [
+            SanitizationWarning(element_name=r.element, attribute_name=r.attribute, reason=r.reason)
+            for r in checked.removals
+        ]
+        return UpdateConfigurationReply(
+            **dict(_summary(db, plane, configuration)), warnings=warnings
+        )
+
+
+def check_file(plane: Plane, caller: Caller, request: CheckRequest) -> CheckResult:
+    with plane.database.read() as db:
+        engine, surroundings = inspection.prepare(db, plane, caller, request)
+    return inspection.check(plane, engine, surroundings, request)
+
+
+def import_file(plane: Plane, caller: Caller, request: ImportRequest) -> ImportResult:
+    with plane.database.read() as db:
+        engine, surroundings = inspection.prepare(db, plane, caller, request)
+    return inspection.convert(engine, surroundings, request)
 
 
 def describe_configuration(

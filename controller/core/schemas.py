@@ -1,5 +1,6 @@
 """The values that cross between the API and every service."""
 
+import base64
 import ipaddress
 import re
 from collections.abc import Callable
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema
 from pydantic.alias_generators import to_camel
 
 Item = TypeVar("Item")
@@ -163,6 +164,20 @@ def check_host_name(value: str) -> str:
     return str(address)
 
 
+def _decode_base64(value: object) -> bytes:
+    try:
+        if isinstance(value, str):
+            return base64.b64decode("".join(value.split()), validate=True)  # tools wrap lines
+    except ValueError:
+        pass
+    raise ValueError("must be base64")
+
+
+Base64 = Annotated[
+    bytes,
+    PlainValidator(_decode_base64),
+    WithJsonSchema({"type": "string", "contentEncoding": "base64"}),
+]
 Text = Annotated[str, Field(max_length=2048), AfterValidator(check_text)]
 HostName = Annotated[str, AfterValidator(check_host_name)]
 Label = Annotated[

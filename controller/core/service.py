@@ -2,14 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from controller.catalogue.sizes import Size, load_sizes
+from controller.core.schemas import Invalid
 from controller.core.vault import Vault
 from controller.installation.models import Installation
+from controller.installation.pem import chain_pem, read_chain
 from controller.settings import PlaneSettings
 from controller.sql.database import Database
 from plumbing.errors import ActionableError
 from plumbing.sealing import BrokenSeal
+from plumbing.text import decode_text
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class Plane:
     installation_id: str
     region: str
     wake_controller: Callable[[], None]
+    ldap_ca_pem: str | None = None
 
     @property
     def default_zone(self) -> str:
@@ -45,5 +50,19 @@ def open_plane(settings: PlaneSettings, wake_controller: Callable[[], None]) -> 
         ) from error
     sizes = load_sizes(settings.sizes_file, settings.home)
     return Plane(
-        settings, database, vault, sizes, installation.id, installation.region, wake_controller
+        settings,
+        database,
+        vault,
+        sizes,
+        installation.id,
+        installation.region,
+        wake_controller,
+        _read_ldap_ca(settings.ldap_ca_file),
     )
+
+
+def _read_ldap_ca(path: Path | None) -> str | None:
+    try:
+        return chain_pem(read_chain(decode_text(path.read_bytes()))) if path else None
+    except (OSError, Invalid) as error:
+        raise ActionableError(f"The setting ldap_ca_file is wrong: {error}") from None

@@ -1,7 +1,7 @@
 """The installation's certificate authority."""
 
 import ipaddress
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from cryptography import x509
@@ -11,9 +11,9 @@ from cryptography.hazmat.primitives.serialization import pkcs12
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from contracts.specs import TlsIdentity
+from controller.installation.pem import chain_pem, expiry, extension, key_pem, read_chain, read_key
 
 CA_LIFETIME = timedelta(days=20 * 365)
-BROKER_LIFETIME = timedelta(days=397)  # the longest that browsers take, for WebSocket clients
 TRUST_STORE_PASSWORD = "changeit"  # Java wants one, though the store holds nothing secret
 _CLOCK_SKEW = timedelta(hours=1)
 
@@ -28,36 +28,53 @@ def create_authority(installation_id: str, now: datetime) -> tuple[str, str]:
         .add_extension(_key_usage(signs_certificates=True), critical=True)
         .sign(key, hashes.SHA256())
     )
-    return _certificate_pem(certificate), _key_pem(key)
+    return chain_pem([certificate]), key_pem(key)
 
 
 def issue(
-    ca_pem: str, ca_key_pem: str, subject: str, hosts: Iterable[str], now: datetime
+    ca_pem: str,
+    ca_key_pem: str,
+    subject: str,
+    hosts: Sequence[str],
+    now: datetime,
+    lifetime: timedelta,
 ) -> TlsIdentity:
-    ca = x509.load_pem_x509_certificate(ca_pem.encode())
-    ca_key = serialization.load_pem_private_key(ca_key_pem.encode(), None)
-    assert isinstance(ca_key, ec.EllipticCurvePrivateKey)
+    """The first host is the one that clients are given; the others are for convenience."""
+    chain = read_chain(ca_pem)
+    ca, ca_key = chain[0], read_key(ca_key_pem)
     key = ec.generate_private_key(ec.SECP256R1())
-    names = x509.SubjectAlternativeName(map(_general_name, dict.fromkeys(hosts)))
-    issuer_id = x509.AuthorityKeyIdentifier.from_issuer_public_key(ca_key.public_key())
+    # One name outside a CA's constraints would spoil the whole certificate.
+    constrained = any(extension(each, x509.NameConstraints) for each in chain)
+    names = dict.fromkeys(hosts[:1] if constrained else hosts)
+    if own_id := extension(ca, x509.SubjectKeyIdentifier):
+        issuer_id = x509.AuthorityKeyIdentifier.from_issuer_subject_key_identifier(own_id)
+    else:
+        issuer_id = x509.AuthorityKeyIdentifier.from_issuer_public_key(ca_key.public_key())
+    lifetime = max(timedelta(0), min(lifetime, expiry(ca_pem) - now))
     certificate = (
-        _builder(_name(subject), ca.subject, key, now, BROKER_LIFETIME)
+        _builder(_name(subject), ca.subject, key, now, lifetime)
         .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
         .add_extension(_key_usage(signs_certificates=False), critical=True)
         .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
-        .add_extension(names, critical=False)
+        .add_extension(x509.SubjectAlternativeName(map(_general_name, names)), critical=False)
         .add_extension(issuer_id, critical=False)
         .sign(ca_key, hashes.SHA256())
     )
+    intermediates = [each for each in chain if each.issuer != each.subject]
     return TlsIdentity(
-        certificate_pem=_certificate_pem(certificate), private_key_pem=_key_pem(key), ca_pem=ca_pem
+        certificate_pem=chain_pem([certificate, *intermediates]),
+        private_key_pem=key_pem(key),
+        ca_pem=ca_pem,
     )
 
 
 def java_trust_store(ca_pem: str) -> bytes:
-    entry = pkcs12.PKCS12Certificate(x509.load_pem_x509_certificate(ca_pem.encode()), b"mqplane")
+    entries = [
+        pkcs12.PKCS12Certificate(certificate, f"mqplane{f'-{number}' if number else ''}".encode())
+        for number, certificate in enumerate(read_chain(ca_pem))
+    ]
     encryption = serialization.BestAvailableEncryption(TRUST_STORE_PASSWORD.encode())
-    return pkcs12.serialize_java_truststore([entry], encryption)
+    return pkcs12.serialize_java_truststore(entries, encryption)
 
 
 def _builder(
@@ -102,13 +119,3 @@ def _general_name(host: str) -> x509.GeneralName:
         return x509.IPAddress(ipaddress.ip_address(host))
     except ValueError:
         return x509.DNSName(host)
-
-
-def _certificate_pem(certificate: x509.Certificate) -> str:
-    return certificate.public_bytes(serialization.Encoding.PEM).decode()
-
-
-def _key_pem(key: ec.EllipticCurvePrivateKey) -> str:
-    return key.private_bytes(
-        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    ).decode()

@@ -18,11 +18,17 @@ class Installation(Base):
     region: Mapped[str]
     owner_account_id: Mapped[str]
     epoch: Mapped[int] = mapped_column(default=1)
-    ca_certificate: Mapped[str]
+    ca_certificate: Mapped[str]  # the one that signs, then any above it
     ca_key_sealed: Mapped[str]
+    former_authorities: Mapped[list[str]] = mapped_column(default=list)
     # Ports are handed out in turn, so that a deleted broker's clients do not reach a new one.
     last_port: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime]
+
+    @property
+    def account_id(self) -> str:
+        """Whose history its events go into."""
+        return self.owner_account_id
 
     @classmethod
     def get(cls, db: Session) -> "Installation":

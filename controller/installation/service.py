@@ -9,23 +9,15 @@ from controller.brokers.models import Broker
 from controller.brokers.steps import Step
 from controller.core.schemas import Caller
 from controller.core.service import Plane
-from controller.installation import certificates
+from controller.installation import pem
 from controller.installation.models import HEARTBEAT_CHORE, Chore, Installation
 from controller.installation.schemas import Status
 from controller.nodes.models import Node
 from controller.sql.database import now
 from plumbing.version import VERSION
 
+_CA_WARNING = timedelta(days=90)
 _CONTROLLER_SILENCE = timedelta(seconds=20)
-
-
-def ca_certificate(plane: Plane) -> str:
-    with plane.database.read() as db:
-        return Installation.get(db).ca_certificate
-
-
-def java_trust_store(plane: Plane) -> bytes:
-    return certificates.java_trust_store(ca_certificate(plane))
 
 
 def status(plane: Plane, caller: Caller) -> Status:
@@ -42,6 +34,8 @@ def status(plane: Plane, caller: Caller) -> Status:
                 for node in nodes
                 if node.strays
             ]
+        if (ca_end := pem.expiry(Installation.get(db).ca_certificate)) - moment < _CA_WARNING:
+            problems.append(f"the CA expires on {ca_end:%F}; replace it with `mqplane cert set-ca`")
         if not nodes:
             problems.append("no node has joined, so no broker can run")
         if heartbeat is None or moment - heartbeat.last_run_at > _CONTROLLER_SILENCE:

@@ -16,7 +16,8 @@ from controller.nodes.models import Node
 from controller.sql.database import now
 
 
-def place(db: Session, size_name: str, limits: Limits) -> Node:
+def place(db: Session, size_name: str, limits: Limits, resizing: Instance | None = None) -> Node:
+    """An instance that is being resized stays on its node, where its own share counts as free."""
     moment = now(db)
     nodes = {node.id: node for node in db.scalars(select(Node))}
     instances: Counter[str] = Counter()
@@ -28,6 +29,8 @@ def place(db: Session, size_name: str, limits: Limits) -> Node:
         func.sum(Instance.reserved_memory_bytes),
         func.sum(Instance.reserved_disk_bytes),
     )
+    if resizing:
+        held = held.where(Instance.id != resizing.id)
     for node_id, count, memory_bytes, disk_bytes in db.execute(held.group_by(Instance.node_id)):
         instances[node_id] = count
         memory[nodes[node_id].machine_id] += int(memory_bytes)
@@ -42,7 +45,7 @@ def place(db: Session, size_name: str, limits: Limits) -> Node:
             reserved_memory_bytes=memory[node.machine_id],
             reserved_disk_bytes=disk[node.machine_id],
         )
-        for node in nodes.values()
+        for node in ([resizing.node] if resizing else nodes.values())
     ]
     return nodes[choose_node(candidates, size_name, limits).id]
 

@@ -1,12 +1,14 @@
 """Checks what a node says before it is stored, so that one odd value cannot stop every step."""
 
 import ipaddress
+import re
 
 from contracts.reports import InstanceReport, NodeFacts
 from controller.core.schemas import Invalid
 from plumbing.text import one_line
 
 LARGEST_COUNT = 2**63 - 1
+_BUILD = re.compile(r"[0-9]{1,3}(\.[0-9]{1,3}){2}")
 _LARGEST_OVERCOMMIT = 10**6
 
 
@@ -35,5 +37,7 @@ def _is_address(text: str) -> bool:
 
 def storable(report: InstanceReport) -> InstanceReport:
     """Causes are cut from a broker's log, which can hold anything."""
-    texts = {"detail": one_line(report.detail), "last_death": one_line(report.last_death)}
-    return report.model_copy(update=texts)
+    texts = {name: one_line(value) for name, value in report if type(value) is str}
+    withheld = tuple(map(one_line, report.withheld))
+    build = report.store_build if _BUILD.fullmatch(report.store_build or "") else None
+    return report.model_copy(update=texts | {"withheld": withheld, "store_build": build})

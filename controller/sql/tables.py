@@ -2,6 +2,7 @@
 
 from controller.access import models as access
 from controller.brokers import models as brokers
+from controller.catalogue import models as catalogue
 from controller.configurations import models as configurations
 from controller.events import models as events
 from controller.installation import models as installation
@@ -10,5 +11,5 @@ from controller.sql.base import Base
 from controller.tags import models as tags
 from controller.users import models as users
 
-FEATURES = (access, brokers, configurations, events, installation, nodes, tags, users)
+FEATURES = (access, brokers, catalogue, configurations, events, installation, nodes, tags, users)
 metadata = Base.metadata

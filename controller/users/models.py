@@ -55,4 +55,8 @@ class User(Base):
 
     @property
     def password_purpose(self) -> str:
-        return f"password of {self.username} on {self.broker_id}"
+        return password_purpose(self.broker_id, self.username)
+
+
+def password_purpose(broker_id: str, username: str) -> str:
+    return f"password of {username} on {broker_id}"

@@ -154,6 +154,10 @@ def reveal_credentials(
     caller.require(Role.OPERATOR)
     with plane.database.write() as db:
         broker = find_by_name_or_id(db, caller, name_or_id)
+        if broker.shown.uses_ldap:
+            raise Conflict(
+                f"The passwords of [{broker.name}] are in its LDAP directory.", "username"
+            )
         users = [_find_user(db, broker, request.username)] if request.username else broker.users
         for user in users:
             if profile := user.current:

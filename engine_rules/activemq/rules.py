@@ -1,6 +1,8 @@
 """ActiveMQ, as the controller sees it."""
 
+from engine_rules.activemq.configuration import RULES
 from engine_rules.activemq.passwords import hash_password
+from engine_rules.activemq.render_broker import render_broker_xml
 from engine_rules.activemq.versions import BUILDS, nearest_build
 from engine_rules.engine import Engine, Protocol
 
@@ -40,4 +42,7 @@ ACTIVEMQ = Engine(
     nearest_build=nearest_build,
     default_configuration=DEFAULT_CONFIGURATION,
     hash_password=hash_password,
+    configuration=RULES,
+    render_document=render_broker_xml,
+    bridge_protocol="openwire",
 )

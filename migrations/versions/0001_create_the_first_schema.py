@@ -17,6 +17,14 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name=op.f("uq_accounts_name")),
     )
     op.create_table(
+        "added_builds",
+        sa.Column("engine", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("lock", sa.String(), nullable=False),
+        sa.Column("added_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("engine", "version", name=op.f("pk_added_builds")),
+    )
+    op.create_table(
         "chores",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("last_run_at", sa.DateTime(timezone=True), nullable=False),
@@ -51,6 +59,7 @@ def upgrade() -> None:
         sa.Column("epoch", sa.BigInteger(), nullable=False),
         sa.Column("ca_certificate", sa.String(), nullable=False),
         sa.Column("ca_key_sealed", sa.String(), nullable=False),
+        sa.Column("former_authorities", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("last_port", sa.BigInteger(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_installation")),
@@ -123,6 +132,10 @@ def upgrade() -> None:
         sa.Column("maintenance_window", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("generation", sa.BigInteger(), nullable=False),
         sa.Column("boot", sa.BigInteger(), nullable=False),
+        sa.Column("applying", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("wipe_consent", sa.String(), nullable=True),
+        sa.Column("changed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("maintained_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("step", sa.String(), nullable=False),
         sa.Column("step_began_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("reason", sa.String(), nullable=False),
@@ -197,6 +210,11 @@ def upgrade() -> None:
         sa.Column("authentication_strategy", sa.String(), nullable=False),
         sa.Column("configuration_id", sa.String(), nullable=False),
         sa.Column("configuration_revision", sa.BigInteger(), nullable=False),
+        sa.Column("document", sa.String(), nullable=False),
+        sa.Column("bridge_users", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("wiping", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("left_out", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("directory_sealed", sa.String(), nullable=True),
         sa.Column("general_logs", sa.Boolean(), nullable=False),
         sa.Column("audit_logs", sa.Boolean(), nullable=False),
         sa.Column("plaintext", sa.Boolean(), nullable=False),
@@ -257,7 +275,10 @@ def upgrade() -> None:
         sa.Column("generation", sa.BigInteger(), nullable=False),
         sa.Column("spec_sealed", sa.String(), nullable=True),
         sa.Column("sent_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("identity_sealed", sa.String(), nullable=True),
+        sa.Column("certificate_authority", sa.String(), nullable=True),
         sa.Column("certificate_expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("certificate_renews_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["broker_id"], ["brokers.id"], name=op.f("fk_instances_broker_id"), ondelete="CASCADE"
         ),

@@ -6,27 +6,27 @@ import sys
 import pytest
 
 from controller.core.vault import Vault
-from controller.installation.service import ca_certificate
+from controller.certificates.service import ca_certificates
 from controller.installation.setup import set_up
 from controller.settings import PlaneSettings
 from plumbing.errors import ActionableError
 
 STARTER = """
 import sys
-from controller.installation.service import ca_certificate
+from controller.certificates.service import ca_certificates
 from controller.installation.setup import set_up
 from controller.settings import PlaneSettings
 
 print("ready", flush=True)
 sys.stdin.read()
-print(ca_certificate(set_up(PlaneSettings(database_url=sys.argv[1]))))
+print(ca_certificates(set_up(PlaneSettings(database_url=sys.argv[1]))))
 """
 
 
 def start(**settings):
     plane = set_up(PlaneSettings(**settings))
     try:
-        return ca_certificate(plane)
+        return ca_certificates(plane)
     finally:
         plane.database.engine.dispose()
 

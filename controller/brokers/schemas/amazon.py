@@ -1,24 +1,39 @@
-import re
-import zoneinfo
 from datetime import datetime
-from functools import cache
 from typing import Annotated
 
 from pydantic import AfterValidator, Field, StrictBool, StrictInt
 
-from controller.core.schemas import AmazonModel, Text, matching, one_of, quoted
+from controller.brokers.maintenance import DAYS, find_zone
+from controller.core.hosts import split_port
+from controller.core.schemas import (
+    AmazonModel,
+    Text,
+    check_host_name,
+    check_text,
+    matching,
+    one_of,
+    quoted,
+)
 from controller.tags.schemas import Tags
 from controller.users.schemas import MAX_USERS, NewUser, UserSummary
 
-DAYS = ("MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY")
-_UTC_OFFSET = re.compile(r"(UTC|GMT)?[+-](0?[0-9]|1[0-4])(:?[0-5][0-9])?")
-_zone_names = cache(zoneinfo.available_timezones)
-
 
 def _check_time_zone(name: str) -> str:
-    if name == "UTC" or _UTC_OFFSET.fullmatch(name) or name in _zone_names():
+    if find_zone(name):
         return name
     raise ValueError(f"{quoted(name)} must be a zone like Europe/Paris or an offset like +02:00")
+
+
+def _check_ldap_host(text: str) -> str:
+    check_host_name(split_port(check_text(text))[0])
+    return text
+
+
+def _check_ldap_password(password: str) -> str:
+    """An empty one would bind anonymously. The message never repeats it."""
+    if not (1 <= len(password) <= 1024 and password.isprintable()):
+        raise ValueError("must be 1 to 1024 printable characters")
+    return password
 
 
 BrokerName = Annotated[
@@ -57,34 +72,77 @@ class WeeklyStartTime(AmazonModel):
     time_zone: Annotated[str, AfterValidator(_check_time_zone)] | None = None
 
 
+class LdapServerMetadataOutput(AmazonModel):
+    hosts: Annotated[
+        list[Annotated[str, AfterValidator(_check_ldap_host)]],
+        Field(min_length=1, max_length=5, description="Reached by LDAPS: HOST, or HOST:PORT."),
+    ]
+    role_base: Text
+    role_name: Text | None = None
+    role_search_matching: Text
+    role_search_subtree: StrictBool | None = None
+    service_account_username: Text
+    user_base: Text
+    user_role_name: Text | None = None
+    user_search_matching: Text
+    user_search_subtree: StrictBool | None = None
+
+
+class LdapServerMetadataInput(LdapServerMetadataOutput):
+    service_account_password: Annotated[str, AfterValidator(_check_ldap_password)] = Field(
+        repr=False
+    )
+
+
 class BrokerOptions(AmazonModel):
-    """The members of CreateBroker that may be left out."""
+    """What both CreateBroker and UpdateBroker may give."""
 
     authentication_strategy: AuthenticationStrategy | None = None
     auto_minor_version_upgrade: StrictBool | None = None
     configuration: ConfigurationId | None = None
-    creator_request_id: Annotated[Text, Field(max_length=256)] | None = None
     data_replication_mode: Annotated[str, one_of("NONE", "CRDR")] | None = None
-    data_replication_primary_broker_arn: Text | None = None
-    encryption_options: EncryptionOptions | None = None
     engine_version: Text | None = None
-    ldap_server_metadata: dict[str, object] | None = Field(None, repr=False)
+    ldap_server_metadata: LdapServerMetadataInput | None = None
     logs: Logs | None = None
     maintenance_window_start_time: WeeklyStartTime | None = None
     security_groups: Annotated[list[OpaqueId], Field(max_length=5)] | None = None
     storage_size: StrictInt | None = None
+
+
+class CreateBrokerRequest(BrokerOptions):
+    broker_name: BrokerName
+    creator_request_id: Annotated[Text, Field(max_length=256)] | None = None
+    data_replication_primary_broker_arn: Text | None = None
+    deployment_mode: DeploymentMode
+    encryption_options: EncryptionOptions | None = None
+    engine_type: Text
+    host_instance_type: Text
+    publicly_accessible: StrictBool
     storage_type: Annotated[str, one_of("EBS", "EFS")] | None = None
     subnet_ids: Annotated[list[OpaqueId], Field(max_length=16)] | None = None
     tags: Tags | None = None
     users: Annotated[list[NewUser], Field(max_length=MAX_USERS)] | None = None
 
 
-class CreateBrokerRequest(BrokerOptions):
-    broker_name: BrokerName
-    deployment_mode: DeploymentMode
-    engine_type: Text
-    host_instance_type: Text
-    publicly_accessible: StrictBool
+class UpdateBrokerRequest(BrokerOptions):
+    host_instance_type: Text | None = None
+    resource_share_arns: Annotated[list[Text], Field(max_length=16)] | None = None
+
+
+class UpdateBrokerReply(AmazonModel):
+    """The broker as it will be once what is pending has been applied."""
+
+    authentication_strategy: str
+    auto_minor_version_upgrade: bool
+    broker_id: str
+    configuration: ConfigurationId
+    data_replication_mode: str
+    engine_version: str
+    host_instance_type: str
+    ldap_server_metadata: LdapServerMetadataOutput | None = None
+    logs: Logs
+    maintenance_window_start_time: WeeklyStartTime
+    security_groups: list[str]
 
 
 class CreateBrokerReply(AmazonModel):
@@ -145,8 +203,13 @@ class DescribeBrokerReply(BrokerSummary):
     data_replication_mode: str
     encryption_options: EncryptionOptions
     engine_version: str
+    ldap_server_metadata: LdapServerMetadataOutput | None = None
     logs: LogsSummary
     maintenance_window_start_time: WeeklyStartTime
+    pending_authentication_strategy: str | None = None
+    pending_engine_version: str | None = None
+    pending_host_instance_type: str | None = None
+    pending_ldap_server_metadata: LdapServerMetadataOutput | None = None
     publicly_accessible: bool
     security_groups: list[str]
     storage_type: str

@@ -9,7 +9,7 @@ from controller.brokers.health import Health
 from controller.brokers.schemas.amazon import BrokerName
 from controller.core.schemas import HostName, NativeRequest, Text
 from controller.tags.schemas import Tags
-from controller.users.schemas import MAX_USERS, Groups, Password, Username
+from controller.users.schemas import MAX_USERS, Groups, Name, Password, Username
 
 DEFAULT_SIZE = "mq.t3.micro"
 
@@ -39,10 +39,16 @@ class BrokerUser(NativeRequest):
     console_access: StrictBool = False
 
 
+class RevisionChoice(NativeRequest):
+    id: Text
+    revision: StrictInt | None = Field(None, description="Default: the latest.")
+
+
 class BrokerCreate(Listening):
     name: BrokerName
     size: Text = DEFAULT_SIZE
     engine_version: Text | None = None
+    configuration: RevisionChoice | None = None
     users: list[BrokerUser] = Field(min_length=1, max_length=MAX_USERS)
     tags: Tags = {}
     request_id: Annotated[Text, Field(max_length=256)] | None = Field(
@@ -53,6 +59,30 @@ class BrokerCreate(Listening):
 class PlaintextChange(NativeRequest):
     plaintext: StrictBool
     ports: Ports = {}
+
+
+class ApplyRequest(NativeRequest):
+    users: Annotated[list[Name], Field(min_length=1, max_length=2 * MAX_USERS)] | None = Field(
+        None, description="Only these users' changes. Default: all that needs no restart."
+    )
+
+
+class Applied(BaseModel):
+    applied: list[str] = Field(description="In force once the broker's `applying` is false.")
+    needs_restart: list[str]
+
+
+class WipeConsent(NativeRequest):
+    allowed: StrictBool
+
+
+class Rendered(BaseModel):
+    document: str = Field(description="What the broker reads, with the platform's parts.")
+
+
+class RevisionView(BaseModel):
+    id: str
+    revision: int
 
 
 class Endpoint(BaseModel):
@@ -97,6 +127,13 @@ class BrokerView(BaseModel):
     plaintext: bool
     endpoints: list[Endpoint] = Field(description="Empty until the broker has first served.")
     instances: list[InstanceView]
-    pending_changes: list[str] = Field(description="What the next reboot will apply.")
+    authentication: str = Field(description="`simple` or `ldap`.")
+    own_certificate: bool
+    configuration: RevisionView
+    pending_configuration: RevisionView | None
+    pending_changes: list[str] = Field(description="What the next reboot or window will apply.")
+    applying: bool = Field(description="A change is on its way into the running broker.")
+    auto_upgrade: bool
+    next_maintenance_at: datetime = Field(description="It restarts only if something is pending.")
     recorded_only: list[str] = Field(description="Settings that are given back but not enforced.")
     tags: dict[str, str]

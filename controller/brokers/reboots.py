@@ -1,0 +1,36 @@
+"""Beginning a reboot, whether a caller or the maintenance window asks for it."""
+
+from contextlib import suppress
+
+from sqlalchemy.orm import Session
+
+from controller.brokers.documents import fit_document
+from controller.brokers.models import Broker
+from controller.brokers.setups import stage
+from controller.brokers.steps import Step
+from controller.brokers.updates import too_small
+from controller.core.schemas import Invalid
+from controller.core.service import Plane
+from controller.events.history import record
+from controller.sql.database import now
+
+
+def begin_reboot(db: Session, plane: Plane, broker: Broker) -> None:
+    broker.failure = broker.applying = None
+    _withdraw_outgrown_resize(db, broker)
+    # The operator's allow-list may have changed. Nothing may block a reboot, though.
+    with suppress(Invalid):
+        stage(broker, **fit_document(db, plane, broker, broker.wanted.values))
+    broker.restart_instances()
+    broker.enter(Step.REBOOTING, "waiting for the controller", now(db))
+
+
+def _withdraw_outgrown_resize(db: Session, broker: Broker) -> None:
+    """A store can grow in the week that a smaller size waits for its window."""
+    current, wanted = broker.shown, broker.wanted
+    if objection := too_small(broker, wanted.limits.store_bytes):
+        broker.failure = f"it cannot become {wanted.host_instance_type}: {objection}"
+        stage(
+            broker, host_instance_type=current.host_instance_type, limits_json=current.limits_json
+        )
+        record(db, broker, "ResizeWithdrawn", f"The size stays, as {broker.failure}")

@@ -1,0 +1,1 @@
+"""Brokers' certificates: issuing, renewing, and those that people bring."""

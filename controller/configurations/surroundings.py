@@ -1,0 +1,66 @@
+"""Runs the engine's configuration rules with what the plane knows of the account."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from controller.brokers.models import Broker, Instance, Port, Setup, SetupRole
+from controller.core.schemas import Invalid
+from controller.core.service import Plane
+from controller.nodes.models import Node
+from engine_rules.configuration import BadDocument, Checked, Surroundings
+from engine_rules.engine import Engine
+
+
+def surroundings_of(
+    db: Session,
+    plane: Plane,
+    account_id: str,
+    engine: Engine,
+    build: str,
+    *,
+    uses_ldap: bool,
+    memory_bytes: int | None = None,
+) -> Surroundings:
+    own = _own_addresses(db, plane, account_id, engine)
+
+    def may_reach(host: str, port: int) -> bool:
+        return (host.lower().strip("[]"), port) in own or plane.settings.allows_host(host, port)
+
+    return Surroundings(build, uses_ldap, may_reach, memory_bytes)
+
+
+def check_document(engine: Engine, data: bytes, surroundings: Surroundings, field: str) -> Checked:
+    try:
+        return engine.configuration.check(data, surroundings)
+    except BadDocument as error:
+        raise unusable(error, field) from None
+
+
+def unusable(error: BadDocument, field: str) -> Invalid:
+    return Invalid(f"The configuration cannot be used: {error}", field)
+
+
+def _own_addresses(
+    db: Session, plane: Plane, account_id: str, engine: Engine
+) -> set[tuple[str, int]]:
+    """Only listeners that have served: a tenant can reserve a port that another program holds."""
+    protocol = engine.bridge_protocol
+    open_to_bridges = (Port.listener == protocol) | (
+        (Port.listener == f"{protocol}-plain") & Setup.plaintext
+    )
+    listening = (
+        select(Broker.host_name, Node, Port.number)
+        .select_from(Broker)
+        .join(Setup)
+        .join(Instance, Instance.broker_id == Broker.id)
+        .join(Node)
+        .join(Port, Port.instance_id == Instance.id)
+        .where(Broker.account_id == account_id, Setup.role == SetupRole.CURRENT, open_to_bridges)
+    )
+    addresses = set()
+    for host_name, node, port in db.execute(listening):
+        addresses.add((node.facts.ip_address, port))
+        # A name that the tenant chose may lead anywhere.
+        if host_name in ("localhost", plane.settings.host_name):
+            addresses.add((host_name, port))
+    return addresses
