@@ -7,7 +7,17 @@ from typing import Annotated
 
 import typer
 
-from mqplane.commands import access, broker, context, env, messages, status, user
+from mqplane.commands import (
+    access,
+    broker,
+    certificates,
+    config,
+    context,
+    env,
+    messages,
+    status,
+    user,
+)
 from mqplane.commands.output import fail
 from mqplane.launch import doctor, engines, serve, up
 from mqplane.remote.targets import CONTEXT_VARIABLE
@@ -55,6 +65,8 @@ for everyday_command in (messages.send, messages.receive, status.sizes, env.env)
     app.command(rich_help_panel=_USE)(everyday_command)
 app.add_typer(broker.app, name="broker", rich_help_panel=_USE)
 app.add_typer(user.app, name="user", rich_help_panel=_USE)
+app.add_typer(config.app, name="config", rich_help_panel=_USE)
+app.add_typer(certificates.app, name="cert", rich_help_panel=_MANAGE)
 app.add_typer(access.keys, name="key", rich_help_panel=_MANAGE)
 app.add_typer(access.tokens, name="token", rich_help_panel=_MANAGE)
 app.add_typer(access.accounts, name="account", rich_help_panel=_MANAGE)

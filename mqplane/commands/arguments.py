@@ -2,6 +2,7 @@
 
 import secrets
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -30,6 +31,20 @@ Groups = Annotated[list[str] | None, typer.Option("--group", "-g", help="Repeat 
 PasswordStdin = Annotated[
     bool, typer.Option("--password-stdin", help="Read the password instead of making one up.")
 ]
+EngineVersion = Annotated[str | None, typer.Option(help="See `mqplane engines`.")]
+Ldap = Annotated[bool, typer.Option("--ldap", help="For brokers whose logins come from LDAP.")]
+XmlFile = Annotated[Path, typer.Argument(metavar="FILE", help="An activemq.xml.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+TagPairs = Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")]
+TagKeys = Annotated[list[str] | None, typer.Option(metavar="KEY")]
+
+
+def confirm(question: str, yes: bool) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise ActionableError(f"{question} Add --yes to agree.")
+    typer.confirm(question, abort=True, err=True)
 
 
 def new_password() -> str:

@@ -1,14 +1,13 @@
 """`mqplane broker`."""
 
 import itertools
-import sys
 import uuid
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from mqplane.commands import arguments, waiting
+from mqplane.commands import arguments, broker_changes, waiting
 from mqplane.commands.arguments import BrokerName, Groups, PasswordStdin, Wait
 from mqplane.commands.broker_details import print_details, print_how_to_connect
 from mqplane.commands.output import (
@@ -22,11 +21,13 @@ from mqplane.commands.output import (
     show_result,
 )
 from mqplane.commands.snippets import Language, snippet
+from mqplane.commands.tags import change_tags
 from mqplane.remote.amazon import amazon_mq
-from mqplane.remote.native import CA_FILE, TRUST_STORE_FILE, Api
+from mqplane.remote.configurations import find_revision
+from mqplane.remote.native import CA_FILE, TRUST_STORE_FILE, Api, Json
 from plumbing.errors import ActionableError
 
-app = typer.Typer(help="Create, inspect, reboot and delete brokers.", no_args_is_help=True)
+app = typer.Typer(help="Create, inspect, change and delete brokers.", no_args_is_help=True)
 
 Ports = Annotated[
     list[str] | None,
@@ -47,7 +48,8 @@ class Switch(StrEnum):
 def create(
     name: str,
     size: Annotated[str, typer.Option(help="See `mqplane sizes`.")] = "mq.t3.micro",
-    engine_version: Annotated[str | None, typer.Option(help="See `mqplane engines`.")] = None,
+    engine_version: arguments.EngineVersion = None,
+    config: Annotated[str | None, typer.Option(metavar="CONFIG[:REVISION]")] = None,
     user: Annotated[str, typer.Option(help="The first user.")] = "admin",
     password_stdin: PasswordStdin = False,
     groups: Groups = None,
@@ -61,7 +63,7 @@ def create(
     """Create a broker, and print how to connect to it."""
     api = Api()
     password = arguments.read_secret("Password") if password_stdin else arguments.new_password()
-    request = {
+    request: Json = {
         "name": name,
         "size": size,
         "engine_version": engine_version,
@@ -72,6 +74,11 @@ def create(
         "tags": arguments.pairs(tags, "--tag"),
         "request_id": str(uuid.uuid4()),
     }
+    if config:
+        with amazon_mq(api.target) as mq:
+            revision = find_revision(mq, config)
+        request["configuration"] = {"id": revision.id, "revision": revision.number}
+        request["engine_version"] = engine_version or revision.engine_version
     broker = api.call("POST", "brokers", body=request)
     if wait:
         broker = waiting.until_running(api, broker["id"])
@@ -106,6 +113,9 @@ def show(name: BrokerName, output: Output = Format.TABLE) -> None:
 
 
 app.command("describe", hidden=True)(show)  # the verb that Amazon's users know
+app.command()(broker_changes.update)
+app.command()(broker_changes.apply)
+app.command()(broker_changes.allow_wipe)
 
 
 @app.command("wait")
@@ -129,11 +139,15 @@ def connect(
     api = Api()
     broker = api.get("brokers", name)
     users = [u["username"] for u in api.items("brokers", name, "users") if _can_log_in(u)]
+    if broker["authentication"] == "ldap":
+        users = [user or "YOUR-LDAP-USER"]
     if not users or (user and user not in users):
         raise ActionableError(
             f"{user or 'No user'} can{'not' if user else ''} log in to {name} now."
         )
     user = user or users[0]
+    if broker["own_certificate"]:
+        note("This broker has a certificate of its own: trust its CA, not the one named here.")
     program = snippet(api, broker, user, language) if language else None
     if output is Format.JSON:
         print_json(
@@ -169,17 +183,14 @@ def reboot(name: BrokerName, wait: Wait = True, output: Output = Format.TABLE) -
 @app.command()
 def delete(
     name: BrokerName,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    yes: arguments.Yes = False,
     wait: Wait = True,
     output: Output = Format.TABLE,
 ) -> None:
     """Delete a broker and all of its messages."""
     api = Api()
     broker = api.get("brokers", name)
-    if not yes:
-        if not sys.stdin.isatty():
-            raise ActionableError(f"This deletes {broker['name']} and its messages. Add --yes.")
-        typer.confirm(f"Delete {broker['name']} and all of its messages?", abort=True, err=True)
+    arguments.confirm(f"Delete {broker['name']} and all of its messages?", yes)
     with amazon_mq(api.target) as mq:
         mq.delete_broker(BrokerId=broker["id"])
     if wait:
@@ -224,21 +235,14 @@ def plaintext(
 @app.command()
 def tag(
     name: BrokerName,
-    tags: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None,
-    remove: Annotated[list[str] | None, typer.Option(metavar="KEY")] = None,
+    tags: arguments.TagPairs = None,
+    remove: arguments.TagKeys = None,
     output: Output = Format.TABLE,
 ) -> None:
     """Set or remove a broker's tags, and print them."""
     api = Api()
-    arn = api.get("brokers", name)["arn"]
-    wanted = arguments.pairs(tags, "KEY=VALUE")
     with amazon_mq(api.target) as mq:
-        if wanted:
-            mq.create_tags(ResourceArn=arn, Tags=wanted)
-        if remove:
-            mq.delete_tags(ResourceArn=arn, TagKeys=remove)
-        held = mq.list_tags(ResourceArn=arn)["Tags"]
-    show_result(held, output, "\n".join(f"{k}={v}" for k, v in held.items()) or "No tags.")
+        change_tags(mq, api.get("brokers", name)["arn"], tags, remove, output)
 
 
 def _port_numbers(ports: list[str] | None) -> dict[str, int]:

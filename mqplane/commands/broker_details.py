@@ -21,7 +21,10 @@ def print_details(broker: Json) -> None:
         ("Created", local_time(broker["created_at"])),
         *(row for instance in broker["instances"] for row in _instance_rows(broker, instance)),
         *_endpoint_rows(broker),
-        ("At next reboot", broker["pending_changes"]),
+        ("Configuration", "{id}:{revision}".format(**broker["configuration"])),
+        ("Logins", "from LDAP" if broker["authentication"] == "ldap" else ""),
+        *(("Pending", change) for change in broker["pending_changes"]),
+        ("Next window", local_time(broker["next_maintenance_at"])),
         ("Tags", [f"{key}={value}" for key, value in broker["tags"].items()]),
         ("Not enforced", broker["recorded_only"]),
     ]

@@ -3,6 +3,7 @@
 import base64
 import itertools
 import json
+import os
 import sys
 import time
 from contextlib import AbstractContextManager
@@ -25,7 +26,10 @@ _FRAMING_HEADERS = {"content-length", "destination", "receipt", "transaction"}
 
 Destination = Annotated[str, typer.Argument(help="A queue, or with --topic a topic.")]
 Topic = Annotated[bool, typer.Option("--topic", help="The destination is a topic.")]
-User = Annotated[str | None, typer.Option(help="Log in as; default: the first user by name.")]
+User = Annotated[
+    str | None,
+    typer.Option(help="Default: the first by name. MQ_PASSWORD, if set, is this user's password."),
+]
 
 
 def send(
@@ -92,7 +96,10 @@ def _session(name: str, user: str | None) -> AbstractContextManager["Session"]:
 
     api = Api()
     broker = api.get("brokers", name)
-    credentials = api.call("POST", "brokers", name, "credentials", body={"username": user})
+    if user and (password := os.environ.get("MQ_PASSWORD")):
+        credentials = {"username": user, "password": password}
+    else:
+        credentials = api.call("POST", "brokers", name, "credentials", body={"username": user})
     return open_session(api, broker, credentials)
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from plumbing.progress import Progress, ProgressSink
+from plumbing.text import decode_text
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -45,6 +46,13 @@ def printable(text: str, keep: str = "") -> str:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def print_document(data: bytes) -> None:
+    if sys.stdout.isatty():
+        print(printable(decode_text(data), keep="\n\t"), end="")
+    else:
+        sys.stdout.buffer.write(data)
 
 
 def show_list(

@@ -4,11 +4,12 @@ from typing import Annotated, Any
 
 import typer
 
-from mqplane.commands import arguments
+from mqplane.commands import arguments, waiting
 from mqplane.commands.arguments import BrokerName, Groups, PasswordStdin
 from mqplane.commands.output import Format, Output, note, show_list, show_result
 from mqplane.remote.amazon import amazon_mq
 from mqplane.remote.native import Api
+from plumbing.errors import ActionableError
 
 app = typer.Typer(help="Manage who can log in to a broker.", no_args_is_help=True)
 
@@ -20,11 +21,14 @@ def _check_username(username: str) -> str:
 
 
 Username = Annotated[str, typer.Argument(metavar="USER", callback=_check_username)]
+Apply = Annotated[
+    bool, typer.Option(help="Put it in force now. Otherwise it waits for a reboot, as on Amazon.")
+]
 
 
 @app.command("list")
 def list_users(broker: BrokerName, output: Output = Format.TABLE) -> None:
-    """List a broker's users, and the changes that wait for its next reboot."""
+    """List a broker's users, and the changes that are pending."""
     columns = {
         "USER": "username",
         "GROUPS": "groups",
@@ -40,6 +44,7 @@ def create(
     username: Username,
     groups: Groups = None,
     password_stdin: PasswordStdin = False,
+    apply: Apply = True,
     output: Output = Format.TABLE,
 ) -> None:
     """Add a user."""
@@ -50,7 +55,7 @@ def create(
         mq.create_user(
             BrokerId=broker_id, Username=username, Password=password, Groups=groups or []
         )
-    _report(broker, username, "Added", None if password_stdin else password, output)
+    _finish(api, broker, username, apply, "Added", None if password_stdin else password, output)
 
 
 @app.command()
@@ -61,9 +66,10 @@ def update(
     no_groups: Annotated[bool, typer.Option("--no-groups", help="Leave every group.")] = False,
     password_stdin: PasswordStdin = False,
     new_password: Annotated[bool, typer.Option("--new-password", help="Make one up.")] = False,
+    apply: Apply = True,
     output: Output = Format.TABLE,
 ) -> None:
-    """Change a user's password, or replace their groups."""
+    """Change a user's password, or replace their groups. Losing one closes their connections."""
     if (groups and no_groups) or (password_stdin and new_password):
         raise typer.BadParameter("Two of these options contradict each other.")
     changes: dict[str, Any] = {"Groups": groups or []} if groups or no_groups else {}
@@ -75,16 +81,18 @@ def update(
     api = Api()
     with amazon_mq(api.target) as mq:
         mq.update_user(BrokerId=api.get("brokers", broker)["id"], Username=username, **changes)
-    _report(broker, username, "Changed", made_up, output)
+    _finish(api, broker, username, apply, "Changed", made_up, output)
 
 
 @app.command()
-def delete(broker: BrokerName, username: Username, output: Output = Format.TABLE) -> None:
-    """Remove a user."""
+def delete(
+    broker: BrokerName, username: Username, apply: Apply = True, output: Output = Format.TABLE
+) -> None:
+    """Remove a user, and close their connections."""
     api = Api()
     with amazon_mq(api.target) as mq:
         mq.delete_user(BrokerId=api.get("brokers", broker)["id"], Username=username)
-    _report(broker, username, "Removed", None, output)
+    _finish(api, broker, username, apply, "Removed", None, output)
 
 
 @app.command()
@@ -94,7 +102,23 @@ def password(broker: BrokerName, username: Username, output: Output = Format.TAB
     show_result(credentials, output, credentials["password"])
 
 
-def _report(broker: str, username: str, verb: str, made_up: str | None, output: Format) -> None:
+def _finish(
+    api: Api,
+    broker: str,
+    username: str,
+    apply: bool,
+    verb: str,
+    made_up: str | None,
+    output: Format,
+) -> None:
+    try:
+        if apply:
+            waiting.apply_live(api, broker, [username])
+    except ActionableError as error:
+        raise ActionableError(
+            f"The change to {username} is pending, not in force. {error}"
+        ) from error
     sentence = f"{verb} {username}" + (f", with the password {made_up}" if made_up else ".")
     show_result({"username": username, "password": made_up}, output, sentence)
-    note(f"It takes effect with `mqplane broker reboot {broker}`.")
+    if not apply:
+        note(f"It takes effect with `mqplane broker apply {broker}`, a reboot or the window.")

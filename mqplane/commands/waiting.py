@@ -4,18 +4,13 @@ import time
 from collections.abc import Callable
 
 from mqplane.commands.output import progress_display
-from mqplane.remote.native import Api, Json, Refused, Unreachable
+from mqplane.remote.native import Api, Json, Unreachable
 from plumbing.errors import ActionableError
 from plumbing.progress import Progress
 
 _PATIENCE_SECONDS = 30 * 60  # past the plane's own deadline for any step
-_FAILURES = (
-    "BROKER_DOWN",
-    "BROKER_UNRESPONSIVE",
-    "CHANGES_ROLLED_BACK",
-    "CREATION_FAILED",
-    "NODE_UNREACHABLE",
-)
+_OUT_OF_REACH = ("BROKER_DOWN", "BROKER_UNRESPONSIVE", "NODE_UNREACHABLE")
+_FAILURES = (*_OUT_OF_REACH, "CHANGES_ROLLED_BACK", "CREATION_FAILED")
 _OUTAGE_SECONDS = 30  # long enough for an API that is being restarted
 
 
@@ -26,31 +21,56 @@ def follow(api: Api, broker_id: str, settled: Callable[[Json], bool]) -> Json | 
     with progress_display() as show:
         while (waited := time.monotonic() - began) < _PATIENCE_SECONDS:
             try:
-                broker = api.get("brokers", broker_id)
-            except Refused as refusal:
-                if refusal.status == 404:
-                    return None
-                raise
+                broker = api.find("brokers", broker_id)
             except Unreachable:
                 if time.monotonic() - answered > _OUTAGE_SECONDS:
                     raise
                 reason = "waiting for the API"
             else:
-                if settled(broker):
+                if broker is None or settled(broker):
                     return broker
-                answered, reason = time.monotonic(), broker["reason"]
+                answered, reason = time.monotonic(), broker["reason"] or "waiting for the node"
             show(Progress(reason))
-            time.sleep(0.1 if waited < 10 else 0.5)
+            time.sleep(0.03 if waited < 1 else 0.1 if waited < 10 else 0.5)
     raise ActionableError(f"Gave up waiting, but the plane goes on. Last: {reason}")
 
 
 def until_running(api: Api, broker_id: str) -> Json:
     """Fails unless the broker serves, with all that was asked of it."""
-    broker = follow(api, broker_id, _has_settled)
+    return _unless_failed(follow(api, broker_id, _has_settled), _FAILURES)
+
+
+def apply_live(api: Api, broker_id: str, users: list[str] | None = None) -> Json:
+    """Returns what was applied and what needs a restart, once the former is in force."""
+    result = api.call("POST", "brokers", broker_id, "apply", body={"users": users})
+    if result["applied"]:
+        until_applied(api, broker_id)
+        # Its problems may tell of an earlier change, so the history says how this one ended.
+        events = api.get("brokers", broker_id, "events", limit=20)["items"]
+        outcome = next((each for each in events if each["action"].startswith("Changes")), None)
+        if outcome and outcome["action"] == "ChangesRefused":
+            raise ActionableError(outcome["message"])
+    return result
+
+
+def until_applied(api: Api, broker_id: str) -> Json:
+    """Waits for the running broker to take what was sent to it with no restart."""
+
+    def settled(broker: Json) -> bool:
+        out_of_reach = any(problem["code"] in _OUT_OF_REACH for problem in broker["problems"])
+        return _has_settled(broker) and (out_of_reach or not broker["applying"])
+
+    broker = follow(api, broker_id, settled)
+    if broker and broker["applying"]:
+        raise ActionableError(f"{broker['reason']} It takes the change as soon as it can.")
+    return _unless_failed(broker, ())
+
+
+def _unless_failed(broker: Json | None, failures: tuple[str, ...]) -> Json:
     if broker is None:
         raise ActionableError("The broker was deleted meanwhile.")
     for problem in broker["problems"]:
-        if problem["code"] in _FAILURES:
+        if problem["code"] in failures:
             raise ActionableError(problem["message"])
     return broker
 

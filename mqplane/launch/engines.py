@@ -26,8 +26,11 @@ def list_by_default(context: typer.Context, output: Output = Format.TABLE) -> No
 
 @app.command("list")
 def list_engines(output: Output = Format.TABLE) -> None:
-    """List the builds, and how many of your brokers run each."""
-    columns = {name.upper(): name for name in ("engine", "version", "build", "default", "brokers")}
+    """List the builds, how many of your brokers run each, and those that are behind."""
+    columns = {
+        name.upper(): name
+        for name in ("engine", "version", "build", "default", "brokers", "behind")
+    }
     if chosen_context() == LOCAL:
         show_list(_local_builds(), columns | {"DOWNLOADED": "downloaded"}, output, "No engines.")
     else:
@@ -43,19 +46,53 @@ def _local_builds() -> list[Json]:
         offered = list(Api().items("engines")) if local_target() else []
     except Unreachable:
         offered = []
-    counts = {(item["engine"], item["build"]): item["brokers"] for item in offered}
-    return [
+    shipped = [
         {
             "engine": engine.name,
             "version": build.line,
             "build": build.version,
             "default": build is engine.builds[0],
-            "brokers": counts.get((engine.name, build.version)),
-            "downloaded": DRIVERS[engine.name].is_downloaded(build.version, cache_dir()),
+            "newest": None,
+            "added": False,
+            "brokers": None,
+            "behind": None,
         }
         for engine in ENGINES.values()
         for build in engine.builds
     ]
+
+    def is_here(item: Json) -> bool:
+        try:
+            return DRIVERS[item["engine"]].is_downloaded(item["build"], cache_dir())
+        except ActionableError:  # a build that was added from another machine
+            return False
+
+    return [item | {"downloaded": is_here(item)} for item in offered or shipped]
+
+
+@app.command()
+def add(version: str, output: Output = Format.TABLE) -> None:
+    """Offer a patch release that mqplane does not ship, such as 6.3.4.
+
+    It is downloaded here, and its sums are recorded for every node to check.
+    """
+    from broker_runtime.drivers import DRIVERS
+    from engine_rules.registry import DEFAULT_ENGINE as engine
+
+    api, driver = Api(), DRIVERS[engine.name]
+    if any(item["build"] == version for item in api.items("engines")):
+        raise ActionableError(f"{version} is on offer already.")
+    with progress_display() as show:
+        lock = driver.resolve_build(version, cache_dir(), show)
+        driver.learn_build(version, lock, cache_dir())
+        driver.prepare(version, cache_dir(), show)
+    request = {"engine": engine.name, "build": version, "lock": lock}
+    offered = api.call("POST", "engines", body=request)["items"]
+    (added,) = (item for item in offered if item["build"] == version)
+    sentence = f"Added {version}."
+    if added["newest"]:
+        sentence += " New brokers get it, and those with automatic upgrades do in their windows."
+    show_result(added, output, sentence)
 
 
 @app.command()

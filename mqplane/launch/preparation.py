@@ -11,9 +11,9 @@ from broker_runtime.identity import has_joined
 from broker_runtime.settings import NodeSettings
 from controller.access.credentials import replace_owner_key
 from controller.brokers.service import names_of_brokers_at
+from controller.certificates.service import ca_certificates, java_trust_store
 from controller.core.schemas import Unavailable, check_host_name
 from controller.core.service import Plane
-from controller.installation import service as installation
 from controller.installation.setup import set_up
 from controller.nodes.service import issue_join_token
 from controller.settings import PlaneSettings
@@ -173,10 +173,8 @@ def _write_client_files(layout: Layout, plane: Plane, url: str) -> None:
         assert held is not None
         key_id, secret = held.access_key_id, held.secret
     targets.save_local_target(targets.Target(targets.LOCAL, url, plane.region, key_id, secret))
-    write_atomically(layout.home / CA_FILE, installation.ca_certificate(plane), mode=0o644)
-    write_atomically(
-        layout.home / TRUST_STORE_FILE, installation.java_trust_store(plane), mode=0o644
-    )
+    write_atomically(layout.home / CA_FILE, ca_certificates(plane), mode=0o644)
+    write_atomically(layout.home / TRUST_STORE_FILE, java_trust_store(plane), mode=0o644)
 
 
 def _redis_command(server: Path, socket_path: Path) -> list[str]:

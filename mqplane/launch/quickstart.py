@@ -7,7 +7,7 @@ from mqplane.commands.arguments import new_password
 from mqplane.commands.broker_details import print_how_to_connect
 from mqplane.remote.amazon import amazon_mq
 from mqplane.remote.messaging import open_session
-from mqplane.remote.native import Api, Refused
+from mqplane.remote.native import Api
 from plumbing.errors import ActionableError
 
 NAME = "quickstart"
@@ -33,12 +33,9 @@ def run_quickstart(api: Api) -> None:
 
 
 def _find(api: Api) -> str | None:
-    try:
-        broker = api.get("brokers", NAME)
-    except Refused as refusal:
-        if refusal.status == 404:
-            return None
-        raise
+    broker = api.find("brokers", NAME)
+    if broker is None:
+        return None
     if broker["state"] not in ("CREATION_FAILED", "DELETION_IN_PROGRESS"):
         return str(broker["id"])
     # One that failed never served, so it holds no message.

@@ -2,6 +2,7 @@
 
 import logging
 import queue
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -113,11 +114,12 @@ def open_session(api: Api, broker: Json, credentials: Json) -> Iterator[Session]
         auto_decode=False,
         auto_content_length=False,
     )
-    connection.set_ssl(address, ca_certs=str(api.trust_file(CA_FILE)))
     inbox = _Inbox()
     connection.set_listener("inbox", inbox)
     try:
-        connection.connect(credentials["username"], credentials["password"])
+        with _authorities(api, broker) as ca_file:
+            connection.set_ssl(address, ca_certs=ca_file)
+            connection.connect(credentials["username"], credentials["password"])
         if _take(inbox.answers, _CONNECT_SECONDS) is None:
             raise ActionableError(f"{endpoint['url']} does not answer.")
         yield Session(connection, inbox)
@@ -129,6 +131,19 @@ def open_session(api: Api, broker: Json, credentials: Json) -> Iterator[Session]
     finally:
         with suppress(StompException, OSError):
             connection.disconnect()
+
+
+@contextmanager
+def _authorities(api: Api, broker: Json) -> Iterator[str | None]:
+    """A file of those to trust for this broker, or None for the system's."""
+    if not broker["own_certificate"]:
+        yield str(api.trust_file(CA_FILE))
+    elif root := api.get("brokers", broker["id"], "certificate")["root_pem"]:
+        with tempfile.NamedTemporaryFile("w", buffering=1) as file:
+            file.write(root)
+            yield file.name
+    else:
+        yield None
 
 
 def tls_endpoint(broker: Json, protocol: str) -> Json:

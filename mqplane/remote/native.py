@@ -69,13 +69,29 @@ class Api:
             page = self.get(*path, limit=500, next_token=page["next_token"])
             yield from page["items"]
 
+    def find(self, *path: str) -> Json | None:
+        try:
+            return self.get(*path)
+        except Refused as refusal:
+            if refusal.status == 404:
+                return None
+            raise
+
     def trust_file(self, name: str) -> Path:
-        """The brokers' CA on this machine, fetched the first time that it is needed."""
-        path = self.target.trust_directory / name
-        if not path.exists():
-            make_directory(path.parent, 0o755)
-            write_atomically(path, self._fetch("GET", (name,), "", b""), mode=0o644)
-        return path
+        """The brokers' CA on this machine. It is kept fresh while the plane answers."""
+        directory = self.target.trust_directory
+        ca_file, trust_store = directory / CA_FILE, directory / TRUST_STORE_FILE
+        held = ca_file.read_bytes() if ca_file.exists() and trust_store.exists() else None
+        try:
+            if (latest := self._fetch("GET", (CA_FILE,), "", b"")) != held:
+                make_directory(directory, 0o755)
+                for_java = self._fetch("GET", (TRUST_STORE_FILE,), "", b"")
+                write_atomically(trust_store, for_java, mode=0o644)
+                write_atomically(ca_file, latest, mode=0o644)
+        except Unreachable:
+            if held is None:
+                raise
+        return directory / name
 
     def _fetch(self, method: str, path: tuple[str, ...], query: str, payload: bytes) -> bytes:
         for _ in range(_THROTTLED_TRIES):

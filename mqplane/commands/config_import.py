@@ -1,0 +1,186 @@
+"""`mqplane config import`."""
+
+import sys
+import uuid
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mqplane.commands import arguments, waiting
+from mqplane.commands.arguments import EngineVersion, Ldap, XmlFile
+from mqplane.commands.output import Format, Output, print_json, print_table, printable
+from mqplane.remote import configurations as stored
+from mqplane.remote.amazon import amazon_mq
+from mqplane.remote.native import Api, Json
+from plumbing.errors import ActionableError
+
+if TYPE_CHECKING:
+    from mypy_boto3_mq import MQClient
+
+_MAX_PROPERTIES_FILES = 16
+_MAX_PROPERTIES_BYTES = 200 * 1024
+_UNRELATED = ("log4j", "logging", "jetty")
+
+
+def import_file(
+    file: XmlFile,
+    name: Annotated[str | None, typer.Option(help="Default: the file's name.")] = None,
+    broker: Annotated[
+        str | None, typer.Option(help="Give it to this broker, which is created if need be.")
+    ] = None,
+    users: Annotated[
+        bool | None, typer.Option(help="Give the broker the file's users; default: ask.")
+    ] = None,
+    size: Annotated[str, typer.Option(help="Of a new broker.")] = "mq.t3.micro",
+    engine_version: EngineVersion = None,
+    ldap: Ldap = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would do.")] = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Turn a self-hosted server's activemq.xml into a configuration, and offer its users."""
+    api = Api()
+    existing = api.find("brokers", broker) if broker else None
+    if existing:
+        size, ldap = existing["size"], ldap or existing["authentication"] == "ldap"
+        engine_version = engine_version or existing["engine_version"]
+    request = {
+        "data": stored.encode(stored.read_file(file)),
+        "beside": _properties_beside(file),
+        "engine_version": engine_version,
+        "ldap": ldap,
+        "size": size,
+    }
+    report = api.call("POST", "configurations", "import", body=request)
+
+    def say(text: str) -> None:
+        if output is Format.TABLE:
+            print(printable(text, keep="\n"))
+
+    if output is Format.TABLE:
+        _print_report(report)
+    offered = [user for user in report["users"] if user["usable"]]
+    result: Json = report | {"users": [_without_password(user) for user in report["users"]]}
+
+    if not dry_run:
+        taken = offered if broker and offered and _wants_users(users, broker) else []
+        name = name or file.stem
+        with amazon_mq(api.target) as mq:
+            revision = _store(mq, name, report["document"].encode(), engine_version, ldap)
+            result |= {"id": revision.id, "name": name, "revision": revision.number}
+            say(f"\nStored {revision}.")
+            if existing:
+                made_up = _give_to_broker(api, mq, existing, revision, taken)
+                say(
+                    f"It is pending on {broker}. Run `mqplane broker apply {broker}`, or reboot it."
+                )
+            elif broker:
+                made_up = _create_broker(api, broker, size, revision, taken)
+                say(f"{broker} is running with it. See `mqplane broker connect {broker}`.")
+            else:
+                made_up = {}
+                say("Add --broker NAME to give it, and these users, to a new or existing broker.")
+        result["made_up_passwords"] = made_up
+        for username, password in made_up.items():
+            say(f"{username} has the new password {password}")
+    if output is Format.JSON:
+        print_json(result)
+
+
+def _properties_beside(file: Path) -> dict[str, str]:
+    found = sorted(path for path in file.parent.glob("*.properties") if path.is_file())
+    wanted = [path for path in found if not path.name.startswith(_UNRELATED)]
+    contents = {path.name: stored.read_file(path) for path in wanted[: _MAX_PROPERTIES_FILES + 1]}
+    too_large = sum(map(len, contents.values())) > _MAX_PROPERTIES_BYTES
+    if too_large or len(contents) > _MAX_PROPERTIES_FILES:
+        raise ActionableError(
+            f"{file} has over {_MAX_PROPERTIES_FILES} properties files or 200 KiB beside it. "
+            "Copy it, with those that it needs, to a directory of its own."
+        )
+    return {name: stored.encode(content) for name, content in contents.items()}
+
+
+def _print_report(report: Json) -> None:
+    rows = (
+        [each[key] for key in ("line", "fate", "subject", "message")] for each in report["lines"]
+    )
+    print_table(rows, ["LINE", "FATE", "WHAT", "WHY"])
+    for advice in report["advice"]:
+        print(printable(f"Advice: {advice['message']}"))
+    if report["users"]:
+        print()
+        users = ([u["username"], u["groups"], u["usable"], u["note"]] for u in report["users"])
+        print_table(users, ["USER", "GROUPS", "USABLE", "NOTE"])
+
+
+def _without_password(user: Json) -> Json:
+    return {key: value for key, value in user.items() if key != "password"}
+
+
+def _wants_users(answer: bool | None, broker: str) -> bool:
+    if answer is not None:
+        return answer
+    if not sys.stdin.isatty():
+        raise ActionableError("The file has users. Say --users or --no-users.")
+    return typer.confirm(f"Give these users to {broker}?", default=True, err=True)
+
+
+def _store(
+    mq: "MQClient", name: str, document: bytes, engine_version: str | None, ldap: bool
+) -> stored.Revision:
+    """Importing again under one name makes the next revision."""
+    if not any(
+        each["Name"] == name for each in stored.pages(mq.list_configurations, "Configurations")
+    ):
+        stored.create_empty(mq, name, engine_version, ldap=ldap)
+    configuration_id = stored.find_revision(mq, name).id
+    number = stored.store(mq, configuration_id, document, "Imported")
+    return stored.find_revision(mq, f"{configuration_id}:{number}")
+
+
+def _made_up_passwords(users: list[Json]) -> dict[str, str]:
+    return {user["username"]: arguments.new_password() for user in users if not user["password"]}
+
+
+def _give_to_broker(
+    api: Api, mq: "MQClient", broker: Json, revision: stored.Revision, users: list[Json]
+) -> dict[str, str]:
+    """A user that the broker has already is left as it is."""
+    mq.update_broker(
+        BrokerId=broker["id"], Configuration={"Id": revision.id, "Revision": revision.number}
+    )
+    present = {user["username"] for user in api.items("brokers", broker["id"], "users")}
+    new = [user for user in users if user["username"] not in present]
+    made_up = _made_up_passwords(new)
+    for user in new:
+        mq.create_user(
+            BrokerId=broker["id"],
+            Username=user["username"],
+            Password=user["password"] or made_up[user["username"]],
+            Groups=user["groups"],
+        )
+    return made_up
+
+
+def _create_broker(
+    api: Api, name: str, size: str, revision: stored.Revision, users: list[Json]
+) -> dict[str, str]:
+    users = users or [{"username": "admin", "password": None, "groups": []}]
+    made_up = _made_up_passwords(users)
+    request = {
+        "name": name,
+        "size": size,
+        "engine_version": revision.engine_version,
+        "configuration": {"id": revision.id, "revision": revision.number},
+        "users": [
+            {
+                "username": user["username"],
+                "password": user["password"] or made_up[user["username"]],
+                "groups": user["groups"],
+            }
+            for user in users
+        ],
+        "request_id": str(uuid.uuid4()),
+    }
+    waiting.until_running(api, api.call("POST", "brokers", body=request)["id"])
+    return made_up
