@@ -1,22 +1,28 @@
 """Apache ActiveMQ Classic, as the node runs it."""
 
 import logging
+import os
+import shutil
+import stat
 from collections.abc import Sequence
 from pathlib import Path
 
 from broker_runtime.activemq import packages
+from broker_runtime.activemq.launcher_input import launcher_input
+from broker_runtime.activemq.management import apply_changes
 from broker_runtime.activemq.probe import probe
-from broker_runtime.activemq.toolchain import Toolchain, launcher_input
+from broker_runtime.activemq.toolchain import Toolchain
 from broker_runtime.driver import ProbeResult
 from broker_runtime.records import Command
 from contracts.specs import Workload
 from engine_rules.activemq import render_broker
 from engine_rules.activemq.render import LOG_DIRECTORY, render
 from engine_rules.activemq.render_jvm import jvm_options
+from engine_rules.activemq.render_xml import Unrenderable
 from engine_rules.rendering import Placement
 from plumbing.cache import DIRECTORY_MODE, FILE_MODE, changing
 from plumbing.errors import ActionableError
-from plumbing.files import make_directory, write_atomically
+from plumbing.files import make_directory, sync_directory, write_atomically
 from plumbing.programs import JAVA, Program, ensure_program
 from plumbing.progress import Progress, ProgressSink
 
@@ -76,7 +82,7 @@ class ActiveMqDriver:
     def render(self, workload: Workload, placement: Placement) -> dict[str, str]:
         try:
             return render(workload, placement)
-        except render_broker.Unrenderable as error:
+        except Unrenderable as error:
             raise ActionableError(f"The broker cannot be set up: {error}.") from error
 
     def command(self, workload: Workload, placement: Placement, cache: Path) -> Command | None:
@@ -89,6 +95,8 @@ class ActiveMqDriver:
         return launcher_input(workload)
 
     def has_journal(self, workspace: Path) -> bool:
+        if os.path.lexists(workspace / render_broker.NO_JOURNAL_MARKER):
+            return True  # it was wiped with consent, or the broker is not persistent
         return any((workspace / render_broker.JOURNAL_DIRECTORY).glob("db-*.log"))
 
     def resolve_build(self, build: str, cache: Path, progress: ProgressSink) -> str:
@@ -98,13 +106,25 @@ class ActiveMqDriver:
         packages.learn_build(build, lock, cache)
 
     def apply(self, workload: Workload, workspace: Path) -> None:
-        return None  # the broker reads its users file again by itself
+        apply_changes(workload)
 
     def has_admitted_client(self, workspace: Path) -> bool:
-        return True  # nothing records admissions yet, and this answer loses no message
+        # The broker can make the marker anything, but cannot replace the directory that holds it.
+        try:
+            (workspace / render_broker.ADMISSION_MARKER).lstat()
+        except FileNotFoundError:
+            return False
+        return True
 
     def forget_admissions(self, workspace: Path) -> None:
-        return None
+        if not self.has_admitted_client(workspace):
+            return
+        marker = workspace / render_broker.ADMISSION_MARKER
+        if stat.S_ISDIR(marker.lstat().st_mode):
+            shutil.rmtree(marker)
+        else:
+            marker.unlink()
+        sync_directory(marker.parent)
 
     def probe(self, workload: Workload, address: str, *, starting: bool) -> ProbeResult:
         return probe(workload, address, starting=starting)

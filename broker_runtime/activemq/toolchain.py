@@ -5,13 +5,11 @@ import hashlib
 import os
 import subprocess
 import zipfile
-from base64 import b64encode
 from dataclasses import dataclass
 from pathlib import Path
 
 from broker_runtime.activemq.packages.store import class_path_of
 from broker_runtime.records import Command
-from contracts.specs import Workload
 from plumbing.cache import FILE_MODE, disk_full, mentions_full_disk, scratch_directory
 from plumbing.errors import ActionableError
 from plumbing.programs import JAVA, find_program
@@ -119,12 +117,6 @@ class Toolchain:
             if mentions_full_disk(output):
                 raise disk_full(self.directory)
             raise ActionableError(f"{program} failed on the broker's launcher: {output[-1500:]}")
-
-
-def launcher_input(workload: Workload) -> bytes:
-    tls = workload.tls
-    values = (workload.management_secret, tls.private_key_pem, tls.certificate_pem, tls.ca_pem)
-    return b"mqplane-secrets 1\n" + b"".join(b64encode(v.encode()) + b"\n" for v in values)
 
 
 def _publish(made: Path, target: Path) -> None:

@@ -14,8 +14,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from broker_runtime import processes, workspace
+from broker_runtime.activemq.launcher_input import launcher_input
 from broker_runtime.activemq.probe import exchange, stomp_session
-from broker_runtime.activemq.toolchain import Toolchain, launcher_input
+from broker_runtime.activemq.toolchain import Toolchain
 from broker_runtime.driver import Answer, Driver
 from broker_runtime.layout import InstancePaths
 from broker_runtime.records import Launch
@@ -57,13 +58,15 @@ def list_startup_classes(driver: Driver, toolchain: Toolchain, build: str) -> by
                         raise ActionableError(processes.output_tail(paths) or "It never started.")
                     time.sleep(0.05)
                 _pass_a_message(workload)
+                driver.apply(workload, paths.workspace)
             finally:
                 child.kill()
         return _read_class_list(paths.workspace / _CLASS_LIST)
 
 
 def _pass_a_message(workload: Workload) -> None:
-    with stomp_session(workload, _LOOPBACK) as session:
+    password, certificate = workload.management_secret, workload.tls.certificate_pem
+    with stomp_session(workload, _LOOPBACK, "training", password, certificate) as session:
         queue = "destination:/queue/training"
         exchange(session, f"SEND\n{queue}\npersistent:true\nreceipt:sent\n\nhello", "RECEIPT")
         exchange(session, f"SUBSCRIBE\n{queue}\nid:1\n\n", "MESSAGE")
@@ -81,7 +84,8 @@ def _read_class_list(path: Path) -> bytes:
 
 def _workload(build: str) -> Workload:
     management_port, *ports = _free_ports(1 + len(ACTIVEMQ.protocols))
-    password_hash = ACTIVEMQ.hash_password(secrets.token_urlsafe(), secrets.token_bytes())
+    secret = secrets.token_urlsafe()
+    password_hash = ACTIVEMQ.hash_password(secret, secrets.token_bytes())
     return Workload(
         engine=ACTIVEMQ.name,
         build=build,
@@ -92,7 +96,7 @@ def _workload(build: str) -> Workload:
             for protocol, port in zip(ACTIVEMQ.protocols, ports, strict=True)
         ),
         management_port=management_port,
-        management_secret=secrets.token_urlsafe(),
+        management_secret=secret,
         limits=Limits(memory_bytes=_GIB, vcpus=2, connections=1, store_bytes=_GIB, temp_bytes=_GIB),
         logins=(Login(username="training", password_hash=password_hash, groups=("training",)),),
         configuration=ACTIVEMQ.default_configuration,

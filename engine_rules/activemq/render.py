@@ -13,7 +13,9 @@ LOGGING_FILE = "conf/log4j2.xml"
 POLICY_FILE = "conf/jolokia-access.xml"
 LOG_DIRECTORY = "logs"
 
+CHANGES_MBEAN = "mqplane:type=Changes"
 STATUS_MBEAN = "mqplane:type=Status"
+CERTIFICATE_ATTRIBUTE = "Certificate"
 STATUS_ATTRIBUTES = (
     "Serving",
     "HeapBytes",
@@ -21,7 +23,9 @@ STATUS_ATTRIBUTES = (
     "Connections",
     "StoreBytes",
     "StorePercentUsed",
+    "StoreUsedBytes",
     "TempBytes",
+    "Withheld",
 )
 
 # Clients choose much of what is logged, so no control character of theirs is written, and
@@ -52,7 +56,10 @@ _LOGGING = f"""\
 </Configuration>
 """
 
-_READABLE = "".join(f"\n      <attribute mode='read'>{a}</attribute>" for a in STATUS_ATTRIBUTES)
+_READABLE = "".join(
+    f"\n      <attribute mode='read'>{name}</attribute>"
+    for name in (*STATUS_ATTRIBUTES, CERTIFICATE_ATTRIBUTE)
+)
 # With no command allowed in general, only what `allow` names is left.
 _POLICY = f"""\
 <?xml version="1.0" encoding="UTF-8"?>
@@ -63,6 +70,10 @@ _POLICY = f"""\
   <allow>
     <mbean>
       <name>{STATUS_MBEAN}</name>{_READABLE}
+    </mbean>
+    <mbean>
+      <name>{CHANGES_MBEAN}</name>
+      <operation>apply</operation>
     </mbean>
   </allow>
 </restrict>

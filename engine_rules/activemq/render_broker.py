@@ -7,17 +7,21 @@ from urllib.parse import urlencode
 from lxml import etree
 
 from contracts.specs import Limits, Listener, Workload
+from engine_rules.activemq.render_plugins import set_authorization
+from engine_rules.activemq.render_xml import BEANS, Element, Unrenderable, parse, part, tag
 from engine_rules.rendering import Placement
 
 JOURNAL_DIRECTORY = "store/kahadb"
 SCHEDULER_DIRECTORY = "store/scheduler"
 WORK_DIRECTORY = "work"
+ADMISSION_MARKER = f"{WORK_DIRECTORY}/client-admitted"
+NO_JOURNAL_MARKER = f"{JOURNAL_DIRECTORY}/needs-no-journal"
 MAX_FRAME_BYTES = 100 * 1024 * 1024
 
-_CORE = "http://activemq.apache.org/schema/core"
-_BEANS = "http://www.springframework.org/schema/beans"
 _MIB = 1024 * 1024
 _SAFE_NAME = re.compile(r"[A-Za-z0-9-]{1,64}")
+_SPRING_TRUE = ("true", "on", "yes", "1")
+_SPRING_FALSE = ("false", "off", "no", "0")
 
 # Blocking transports: they answer sooner than NIO's, a blocked producer cannot starve a shared
 # pool, and a thread for each allowed connection fits beside the heap of the smallest size.
@@ -29,82 +33,80 @@ _SCHEMES = {  # plain, TLS
     "websocket": ("ws", "wss"),
 }
 
-Element = etree._Element
-
-
-class Unrenderable(ValueError):
-    """The workload is not one that the controller should have sent."""
-
 
 def render_broker_xml(workload: Workload, placement: Placement) -> str:
     if not _SAFE_NAME.fullmatch(placement.broker_id):
         raise Unrenderable("the broker's id has characters other than letters, digits and -")
-    broker = _parse(workload.configuration)
+    broker = parse(workload.configuration)
     broker.attrib.update(
         {
+            "id": "broker",
             "brokerName": placement.broker_id,  # never its name, which the tenant chose
             "dataDirectory": WORK_DIRECTORY,
             "tmpDataDirectory": f"{WORK_DIRECTORY}/temp-store",
             "schedulerDirectory": SCHEDULER_DIRECTORY,
+            # Only the launcher may change these two, once it has looked into the store.
             "persistent": "true",
+            "deleteAllMessagesOnStartup": "false",
+            "networkConnectorStartAsync": "true",  # or a silent peer would hold up the start
             "useJmx": "true",
             "populateUserNameInMBeans": "true",
             "start": "false",  # the launcher adds TLS and logins first, and owns the shutdown
             "useShutdownHook": "false",
         }
     )
-    _part(broker, "managementContext", "managementContext").set("createConnector", "false")
+    part(broker, "managementContext", "managementContext").set("createConnector", "false")
     _set_store(broker, workload.limits)
     _set_connectors(broker, workload, placement.listen_address)
-    beans = etree.Element(f"{{{_BEANS}}}beans", nsmap={None: _BEANS})
+    set_authorization(broker, has_directory=workload.directory is not None)
+    beans = etree.Element(f"{{{BEANS}}}beans", nsmap={None: BEANS})
     beans.append(broker)
     etree.indent(beans)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{etree.tostring(beans, encoding="unicode")}\n'
 
 
-def _parse(configuration: str) -> Element:
-    parser = etree.XMLParser(
-        encoding="utf-8", resolve_entities=False, remove_comments=True, remove_pis=True
-    )
-    try:
-        broker = etree.fromstring(configuration.encode(), parser)
-    except etree.XMLSyntaxError as error:
-        raise Unrenderable(f"the configuration is not XML: {error.msg}") from None
-    if broker.tag != _tag("broker") or broker.getroottree().docinfo.doctype:
-        raise Unrenderable("the configuration is not a plain <broker> in ActiveMQ's namespace")
-    # The sanitiser has seen to this. Spring would run it as code, so it is checked twice.
-    if "#{" in etree.tostring(broker, encoding="unicode"):
-        raise Unrenderable("the configuration holds a Spring expression")
-    return broker
+def wiping_settings(configuration: str) -> list[str]:
+    """What the tenant asks for that would cost stored messages, as reports name it."""
+    broker = parse(configuration)
+    settings = []
+    if broker.get("deleteAllMessagesOnStartup", "").strip().lower() in _SPRING_TRUE:
+        settings.append("deleteAllMessagesOnStartup")
+    if broker.get("persistent", "").strip().lower() in _SPRING_FALSE:
+        settings.append("persistent=false")
+    return settings
+
+
+def journal_file_bytes(limits: Limits) -> int:
+    """Space comes back a whole file at a time, so a small store needs small files."""
+    return min(32 * _MIB, max(_MIB, limits.store_bytes // 16))
 
 
 def _set_store(broker: Element, limits: Limits) -> None:
-    kahadb = _part(broker, "persistenceAdapter", "kahaDB")
+    kahadb = part(broker, "persistenceAdapter", "kahaDB")
     kahadb.set("directory", JOURNAL_DIRECTORY)
-    # Space comes back a whole file at a time, so a small store needs small files.
-    file_bytes = min(32 * _MIB, max(_MIB, limits.store_bytes // 16))
-    kahadb.set("journalMaxFileLength", str(file_bytes))
+    kahadb.set("journalMaxFileLength", str(journal_file_bytes(limits)))
 
-    usage = _part(broker, "systemUsage", "systemUsage")
-    for name, attribute, value in (
-        ("memoryUsage", "percentOfJvmHeap", 70),
-        ("storeUsage", "limit", limits.store_bytes),
-        ("tempUsage", "limit", limits.temp_bytes),
-        ("jobSchedulerUsage", "limit", limits.temp_bytes),
+    usage = part(broker, "systemUsage", "systemUsage")
+    if not (memory := part(usage, "memoryUsage", "memoryUsage")).attrib:
+        memory.set("percentOfJvmHeap", "70")
+    for name, limit in (
+        ("storeUsage", limits.store_bytes),
+        ("tempUsage", limits.temp_bytes),
+        ("jobSchedulerUsage", limits.temp_bytes),
     ):
-        element = _part(usage, name, name)
+        element = part(usage, name, name)
         element.attrib.clear()
-        element.set(attribute, str(value))
+        element.set("limit", str(limit))
 
 
 def _set_connectors(broker: Element, workload: Workload, listen_address: str) -> None:
-    connectors = _part(broker, "transportConnectors")
+    connectors = part(broker, "transportConnectors")
     # As on Amazon, the tenant tunes a protocol through a connector of that name.
     tuning = {connector.get("name"): dict(connector.attrib) for connector in connectors}
     connectors.clear()
     for listener in workload.listeners:
         connector = etree.SubElement(
-            connectors, _tag("transportConnector"), tuning.get(listener.protocol, {})
+            connectors, tag("transportConnector"), tuning.get(listener.protocol, {})
         )
         # The launcher counts connections by the part before the hyphen.
         connector.set("name", f"{listener.protocol}-{'tls' if listener.tls else 'plain'}")
@@ -127,17 +129,3 @@ def _uri(listener: Listener, listen_address: str, connections: int) -> str:
     host = f"[{address}]" if address.version == 6 else str(address)
     scheme = _SCHEMES[listener.protocol][listener.tls]
     return f"{scheme}://{host}:{listener.port}?{urlencode(options)}"
-
-
-def _part(parent: Element, *path: str) -> Element:
-    """The element at `path`, made if the tenant has none."""
-    for name in path:
-        found = parent.findall(_tag(name))
-        for repeat in found[1:]:  # Spring would let a later one undo what is set on the first
-            parent.remove(repeat)
-        parent = found[0] if found else etree.SubElement(parent, _tag(name))
-    return parent
-
-
-def _tag(name: str) -> str:
-    return f"{{{_CORE}}}{name}"

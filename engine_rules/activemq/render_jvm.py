@@ -8,7 +8,15 @@ from engine_rules.activemq.render import (
     POLICY_FILE,
     USERS_FILE,
 )
-from engine_rules.activemq.render_broker import WORK_DIRECTORY
+from engine_rules.activemq.render_broker import (
+    ADMISSION_MARKER,
+    JOURNAL_DIRECTORY,
+    NO_JOURNAL_MARKER,
+    SCHEDULER_DIRECTORY,
+    WORK_DIRECTORY,
+    journal_file_bytes,
+    wiping_settings,
+)
 from engine_rules.rendering import Placement
 
 _MIB = 1024 * 1024
@@ -45,6 +53,9 @@ def jvm_options(workload: Workload, placement: Placement) -> list[str]:
         "java.net.preferIPv6Addresses" if ipv6 else "java.net.preferIPv4Stack": "true",
         "jetty.ssl.sniHostCheck": "false",  # checking the name is the client's business
         "sun.net.httpserver.nodelay": "true",
+        # The tenant chooses the directory, so nothing that it answers may become an object.
+        "com.sun.jndi.ldap.object.trustSerialData": "false",
+        "jdk.jndi.object.factoriesFilter": "!*",
         "log4j2.configurationFile": LOGGING_FILE,
         "log4j2.disableJmx": "true",
         # Otherwise ActiveMQ binds a spare port and sleeps 100 ms to make its ids unique.
@@ -53,6 +64,12 @@ def jvm_options(workload: Workload, placement: Placement) -> list[str]:
         "mqplane.brokerFile": BROKER_FILE,
         "mqplane.usersFile": USERS_FILE,
         "mqplane.policyFile": POLICY_FILE,
+        "mqplane.journalDirectory": JOURNAL_DIRECTORY,
+        "mqplane.journalFileBytes": journal_file_bytes(limits),
+        "mqplane.schedulerDirectory": SCHEDULER_DIRECTORY,
+        "mqplane.admissionMarker": ADMISSION_MARKER,
+        "mqplane.noJournalMarker": NO_JOURNAL_MARKER,
+        "mqplane.wipingSettings": ",".join(wiping_settings(workload.configuration)),
         "mqplane.managementPort": workload.management_port,
         "mqplane.connections": limits.connections,
         "mqplane.diskReserve": placement.disk_reserve_bytes,

@@ -12,7 +12,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from broker_runtime.activemq.probe import PROBE_USER, ask_jolokia, probe
+from broker_runtime.activemq.management import ask_jolokia
+from broker_runtime.activemq.probe import PROBE_USER, probe
 from broker_runtime.driver import Answer
 from broker_runtime.drivers import DRIVERS
 from broker_runtime.records import Launch

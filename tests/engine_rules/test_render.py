@@ -7,8 +7,8 @@ from lxml import etree
 
 from contracts.specs import Login
 from engine_rules.activemq.render import BROKER_FILE, render, render_users
-from engine_rules.activemq.render_broker import Unrenderable
 from engine_rules.activemq.render_jvm import heap_bytes, jvm_options
+from engine_rules.activemq.render_xml import Unrenderable
 from engine_rules.rendering import Placement
 from tests.broker_runtime.specs import GIB, MIB, PROTOCOLS, configured, limited, make_spec
 

@@ -34,8 +34,11 @@ final class DiskGuard extends BrokerFilter {
         super(next);
         this.reserve = reserve;
         SystemUsage usage = broker.getSystemUsage();
+        File journal = broker.isPersistent()
+            ? broker.getPersistenceAdapter().getDirectory()
+            : broker.getDataDirectoryFile();
         stores = List.of(
-            new Store(usage.getStoreUsage(), broker.getPersistenceAdapter().getDirectory()),
+            new Store(usage.getStoreUsage(), journal),
             new Store(usage.getTempUsage(), broker.getDataDirectoryFile()),
             new Store(usage.getJobSchedulerUsage(), broker.getSchedulerDirectoryFile()));
     }

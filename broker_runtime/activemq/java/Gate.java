@@ -2,51 +2,50 @@ package mqplane;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import java.security.MessageDigest;
 import java.security.Principal;
 import java.security.cert.X509Certificate;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.broker.TransportConnection;
 import org.apache.activemq.broker.TransportConnector;
 import org.apache.activemq.command.ConnectionInfo;
-import org.apache.activemq.jaas.UserPrincipal;
 import org.apache.activemq.security.AbstractAuthenticationBroker;
 import org.apache.activemq.security.SecurityContext;
 
 /** Who may connect, and how many. Every protocol's connections pass through here. */
 final class Gate extends AbstractAuthenticationBroker {
-    /** No tenant's user name can hold an at sign. */
-    private static final String PROBE = "@probe";
+    private static final String BRIDGES = "vm";
+    private static final long CLOSING_NANOSECONDS = TimeUnit.SECONDS.toNanos(2);
 
-    private final Users users;
+    private final Admissions admissions;
     private final byte[] probePassword;
     private final int limit;
-    private final Map<String, Set<ConnectionContext>> admittedByProtocol = new HashMap<>();
+    private final Map<String, Map<ConnectionContext, Session>> admittedByProtocol = new HashMap<>();
+    private volatile Users users;
 
-    Gate(Broker next, Users users, String probePassword, int limit) {
+    Gate(Broker next, Users users, Admissions admissions, String probePassword, int limit) {
         super(next);
         this.users = users;
+        this.admissions = admissions;
         this.probePassword = probePassword.getBytes(UTF_8);
         this.limit = limit;
     }
 
     @Override
-    public SecurityContext authenticate(String name, String password, X509Certificate[] peer) {
+    public Session authenticate(String name, String password, X509Certificate[] peer) {
         Set<Principal> principals = name == null || password == null ? null : logIn(name, password);
         if (principals == null) {
             throw new SecurityException("User name [" + name + "] or password is invalid.");
         }
-        return new SecurityContext(name) {
-            @Override
-            public Set<Principal> getPrincipals() {
-                return principals;
-            }
-        };
+        return new Session(name, principals);
     }
 
     @Override
@@ -54,21 +53,10 @@ final class Gate extends AbstractAuthenticationBroker {
         // Only the broker's own code arrives with a security context.
         if (context.getSecurityContext() != null) {
             super.addConnection(context, info);
-            return;
-        }
-        SecurityContext security = authenticate(info.getUserName(), info.getPassword(), null);
-        if (!PROBE.equals(security.getUserName())) {
-            admit(context);
-        }
-        context.setSecurityContext(security);
-        securityContexts.add(security);
-        try {
-            super.addConnection(context, info);
-        } catch (Exception error) {
-            release(context);
-            securityContexts.remove(security);
-            context.setSecurityContext(null);
-            throw error;
+        } else if (Session.PROBE.equals(info.getUserName())) {
+            addProbe(context, info);
+        } else {
+            addTenant(context, info);
         }
     }
 
@@ -76,38 +64,107 @@ final class Gate extends AbstractAuthenticationBroker {
     public void removeConnection(ConnectionContext context, ConnectionInfo info, Throwable error)
             throws Exception {
         release(context);
+        if (Session.isProbe(context)) {
+            context.setSecurityContext(SecurityContext.BROKER_SECURITY_CONTEXT);
+        }
         super.removeConnection(context, info, error);
     }
 
-    private Set<Principal> logIn(String name, String password) {
-        if (!PROBE.equals(name)) {
-            return users.logIn(name, password);
-        }
-        boolean right = MessageDigest.isEqual(password.getBytes(UTF_8), probePassword);
-        return right ? Set.of(new UserPrincipal(PROBE)) : null;
-    }
-
-    private synchronized void admit(ConnectionContext context) {
-        String name = context.getConnector() instanceof TransportConnector c ? c.getName() : null;
-        // Listeners are named protocol-tls and protocol-plain. Bridges come in by vm://.
-        if (name == null || name.startsWith("vm:")) {
+    /** Closes the connections of users who are gone or lost a group, and gives others their gains. */
+    synchronized void replaceUsers(Users replacement) throws InterruptedException {
+        users = replacement;
+        if (Directory.current() != null) {
             return;
         }
-        String protocol = name.substring(0, name.indexOf('-'));
-        Set<ConnectionContext> admitted =
-            admittedByProtocol.computeIfAbsent(protocol, unused -> new HashSet<>());
-        if (admitted.size() >= limit) {
-            admitted.removeIf(Gate::isGone);
+        List<ConnectionContext> closing = new ArrayList<>();
+        admittedByProtocol.values().forEach(admitted -> admitted.forEach((context, session) -> {
+            Set<Principal> now = replacement.principalsOf(session.getUserName());
+            if (now != null && now.containsAll(session.getPrincipals())) {
+                session.setPrincipals(now);
+            } else if (!isGone(context)) {
+                Session.close(context, now == null ? "was deleted" : "lost a group");
+                closing.add(context);
+            }
+        }));
+        long deadline = System.nanoTime() + CLOSING_NANOSECONDS;
+        while (closing.stream().anyMatch(this::isAdmitted) && System.nanoTime() < deadline) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }
+    }
+
+    /** Some builds announce a connection with its own rights, and no map may refuse the probe's. */
+    private void addProbe(ConnectionContext context, ConnectionInfo info) throws Exception {
+        Session session = authenticate(info.getUserName(), info.getPassword(), null);
+        context.setSecurityContext(SecurityContext.BROKER_SECURITY_CONTEXT);
+        try {
+            super.addConnection(context, info);
+        } finally {
+            context.setSecurityContext(session);
+        }
+    }
+
+    private void addTenant(ConnectionContext context, ConnectionInfo info) throws Exception {
+        admissions.awaitOpen();
+        Users checked;
+        Session session;
+        do {
+            checked = users;
+            session = authenticate(info.getUserName(), info.getPassword(), null);
+        } while (!admit(context, session, checked));
+        context.setSecurityContext(session);
+        securityContexts.add(session);
+        try {
+            super.addConnection(context, info);
+        } catch (Exception error) {
+            release(context);
+            securityContexts.remove(session);
+            context.setSecurityContext(null);
+            throw error;
+        }
+    }
+
+    private Set<Principal> logIn(String name, String password) {
+        if (Session.PROBE.equals(name)) {
+            return MessageDigest.isEqual(password.getBytes(UTF_8), probePassword) ? Set.of() : null;
+        }
+        Directory directory = Directory.current();
+        return directory == null ? users.logIn(name, password) : directory.logIn(name, password);
+    }
+
+    /** False if the users were replaced since the check: that change did not see this login. */
+    private synchronized boolean admit(ConnectionContext context, Session session, Users checked)
+            throws IOException {
+        if (checked != users) {
+            return false;
+        }
+        String protocol = protocolOf(context);
+        Map<ConnectionContext, Session> admitted =
+            admittedByProtocol.computeIfAbsent(protocol, unused -> new HashMap<>());
         if (admitted.size() >= limit) {
+            admitted.keySet().removeIf(Gate::isGone);
+        }
+        if (admitted.size() >= limit && !protocol.equals(BRIDGES)) {
             throw new IllegalStateException(
                 "The broker has reached its limit of " + limit + " " + protocol + " connections.");
         }
-        admitted.add(context);
+        admissions.record();
+        admitted.put(context, session);
+        return true;
     }
 
     private synchronized void release(ConnectionContext context) {
         admittedByProtocol.values().forEach(admitted -> admitted.remove(context));
+        notifyAll();
+    }
+
+    private boolean isAdmitted(ConnectionContext context) {
+        return admittedByProtocol.get(protocolOf(context)).containsKey(context);
+    }
+
+    /** Listeners are named protocol-tls and protocol-plain. Bridges come in by vm://. */
+    private static String protocolOf(ConnectionContext context) {
+        String name = context.getConnector() instanceof TransportConnector c ? c.getName() : null;
+        return name == null || name.startsWith("vm:") ? BRIDGES : name.split("-")[0];
     }
 
     /** ActiveMQ drops a context without a word when a client sends its ConnectionInfo twice. */

@@ -1,7 +1,9 @@
 package mqplane;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
-import java.net.URI;
+import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.activemq.broker.BrokerFactory;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
-import org.apache.activemq.broker.SslContext;
+import org.apache.activemq.security.AuthorizationPlugin;
 import org.apache.activemq.util.DefaultIOExceptionHandler;
 import org.slf4j.LoggerFactory;
 
@@ -19,6 +21,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class Launcher {
     private static final String FATAL_PREFIX = "mqplane fatal: ";
+
+    /** The parts that are made on another thread while the XML is read. */
+    private record SetUp(Tls tls, Status status, Changes changes) {}
 
     private static volatile boolean askedToStop;
     private static volatile IOException storeFailure;
@@ -31,42 +36,68 @@ public final class Launcher {
         }
     }
 
+    /** One of the paths that the renderer names in the JVM's options. */
+    static Path path(String name) {
+        return Path.of(System.getProperty("mqplane." + name));
+    }
+
     private static void run() throws Exception {
-        Secrets secrets = Secrets.read(System.in);
+        Secrets secrets = new Secrets(new InputStreamReader(System.in, UTF_8));
         if (Boolean.getBoolean("mqplane.training")) {
             inBackground("training", Launcher::exitAtEndOfInput);
         }
         int connections = Integer.getInteger("mqplane.connections");
-        Status status = new Status(connections);
-        CompletableFuture<SslContext> tls = new CompletableFuture<>();
+        CompletableFuture<SetUp> pending = new CompletableFuture<>();
         inBackground("set-up", () -> {
-            tls.complete(secrets.sslContext());
-            Management.start(status, secrets.managementSecret());
+            Tls tls = new Tls(new Identity(secrets.section("tls")));
+            Directory.use(Directory.of(secrets.section("directory")));
+            SetUp made = new SetUp(tls, new Status(connections, tls), new Changes(tls));
+            pending.complete(made);
+            Management.start(made.status(), made.changes(), secrets.managementSecret());
         });
 
+        BrokerXml xml = new BrokerXml(path("brokerFile"));
+        Users users = new Users(path("usersFile"));
+        WipeGuard wipeGuard = new WipeGuard(secrets.mayWipe());
         BrokerFactory.setStartDefault(false);
-        String file = System.getProperty("mqplane.brokerFile");
-        BrokerService broker =
-            BrokerFactory.createBroker(new URI("xbean:" + file + "?validate=false"));
-        broker.setSslContext(tls.get());
-        Users users = new Users(Path.of(System.getProperty("mqplane.usersFile")));
-        long reserve = Long.getLong("mqplane.diskReserve");
+        BrokerService broker = xml.broker(wipeGuard.isPersistent());
+        broker.setDeleteAllMessagesOnStartup(wipeGuard.deletesMessages());
+        SetUp setUp = pending.get();
+        broker.setSslContext(setUp.tls().context);
+        Bridges.setPasswords(broker, secrets.section("bridge"));
+        Admissions admissions = new Admissions(broker, path("admissionMarker"));
 
         // Each plugin wraps those before it, so the last is the first that a client meets.
-        List<BrokerPlugin> plugins = new ArrayList<>();
-        if (broker.getPlugins() != null) {
-            plugins.addAll(List.of(broker.getPlugins()));
-        }
-        plugins.add(next -> new DiskGuard(next, broker, reserve));
-        plugins.add(next -> new Gate(next, users, secrets.managementSecret(), connections));
+        List<BrokerPlugin> plugins = tenantPluginsWithRights(broker);
+        plugins.add(next -> new DiskGuard(next, broker, Long.getLong("mqplane.diskReserve")));
+        plugins.add(
+            next -> new Gate(next, users, admissions, secrets.managementSecret(), connections));
         broker.setPlugins(plugins.toArray(new BrokerPlugin[0]));
         noteStoreFailures(broker);
 
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(broker), "shutdown"));
         broker.start();
-        status.nowServing(broker);
+        wipeGuard.nowServing();
+        setUp.changes().nowServing(broker, xml);
+        admissions.open();
+        setUp.status().nowServing(broker, wipeGuard.withheld());
         broker.waitUntilStopped();
         die("The broker stopped by itself", storeFailure);
+    }
+
+    /** Ours takes the place of the tenant's authorization plugin, or comes last if there is none. */
+    private static List<BrokerPlugin> tenantPluginsWithRights(BrokerService broker) {
+        List<BrokerPlugin> plugins = new ArrayList<>();
+        if (broker.getPlugins() != null) {
+            plugins.addAll(List.of(broker.getPlugins()));
+        }
+        if (plugins.stream().noneMatch(AuthorizationPlugin.class::isInstance)) {
+            plugins.add(new AuthorizationPlugin());
+        }
+        plugins.replaceAll(plugin -> plugin instanceof AuthorizationPlugin theirs
+            ? next -> new Rights(next, theirs.getMap())
+            : plugin);
+        return plugins;
     }
 
     private static void noteStoreFailures(BrokerService broker) {
@@ -84,6 +115,7 @@ public final class Launcher {
     private static void stop(BrokerService broker) {
         askedToStop = true;
         try {
+            Bridges.stop(broker);
             broker.stop();
         } catch (Exception error) {
             LoggerFactory.getLogger(Launcher.class).error("The broker did not stop cleanly", error);
@@ -100,20 +132,12 @@ public final class Launcher {
             return;
         }
         try {
-            String reason = error == null ? what + "." : what + ": " + rootCause(error);
-            System.err.println(FATAL_PREFIX + reason.replaceAll("\\s+", " "));
+            String reason = error == null ? what + "." : what + ": " + Causes.explain(error);
+            System.err.println(FATAL_PREFIX + reason);
             LoggerFactory.getLogger(Launcher.class).error(reason, error);
         } finally {
             Runtime.getRuntime().halt(1);
         }
-    }
-
-    private static String rootCause(Throwable error) {
-        for (int depth = 0; error.getCause() != null && depth < 20; depth++) {
-            error = error.getCause();
-        }
-        String kind = error.getClass().getSimpleName();
-        return error.getMessage() == null ? kind : error.getMessage() + " (" + kind + ")";
     }
 
     private interface Work {

@@ -3,15 +3,17 @@ package mqplane;
 import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.Map;
+import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.jolokia.jvmagent.JolokiaServer;
 import org.jolokia.jvmagent.JolokiaServerConfig;
 
 /** Jolokia, for the node alone: on loopback, behind a secret, and held to the policy file. */
 final class Management {
-    static void start(Status status, String secret) throws Exception {
-        ManagementFactory.getPlatformMBeanServer()
-            .registerMBean(status, new ObjectName("mqplane:type=Status"));
+    static void start(Status status, Changes changes, String secret) throws Exception {
+        MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+        server.registerMBean(status, new ObjectName("mqplane:type=Status"));
+        server.registerMBean(changes, new ObjectName("mqplane:type=Changes"));
         Map<String, String> options = new HashMap<>();
         options.put("host", "127.0.0.1");
         options.put("port", System.getProperty("mqplane.managementPort"));

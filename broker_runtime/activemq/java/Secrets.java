@@ -3,83 +3,54 @@ package mqplane;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.security.GeneralSecurityException;
-import java.security.KeyFactory;
-import java.security.KeyStore;
-import java.security.PrivateKey;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
-import java.security.spec.PKCS8EncodedKeySpec;
+import java.io.Reader;
 import java.util.Base64;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.TrustManagerFactory;
-import org.apache.activemq.broker.SslContext;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
-/** What arrives on standard input: a version line, then one value in base64 on each line. */
+/**
+ * What the node tells the broker without a file, on standard input or with a live change: a version
+ * line, four values, any number of names with values, and an empty line. All are in base64.
+ */
 final class Secrets {
-    private final String managementSecret;
-    private final String keyPem;
-    private final String certificatePem;
-    private final String authorityPem;
+    private static final List<String> UNNAMED =
+        List.of("managementSecret", "tls.key", "tls.certificate", "tls.authorities");
 
-    private Secrets(BufferedReader lines) throws IOException {
-        managementSecret = next(lines);
-        keyPem = next(lines);
-        certificatePem = next(lines);
-        authorityPem = next(lines);
-    }
+    private final Map<String, String> values = new HashMap<>();
 
-    static Secrets read(InputStream input) throws IOException {
-        BufferedReader lines = new BufferedReader(new InputStreamReader(input, UTF_8));
+    Secrets(Reader input) throws IOException {
+        BufferedReader lines = new BufferedReader(input);
         if (!"mqplane-secrets 1".equals(lines.readLine())) {
             throw new IOException("the node did not pass on the broker's secrets");
         }
-        return new Secrets(lines);
+        for (String name : UNNAMED) {
+            values.put(name, decode(next(lines)));
+        }
+        for (String line = next(lines); !line.isEmpty(); line = next(lines)) {
+            String[] fields = line.split(" ", 2);
+            values.put(decode(fields[0]), decode(fields[1]));
+        }
     }
 
     String managementSecret() {
-        return managementSecret;
+        return values.get("managementSecret");
     }
 
-    SslContext sslContext() throws GeneralSecurityException, IOException {
-        Certificate[] chain = certificates(certificatePem);
-        byte[] der = Base64.getMimeDecoder().decode(keyPem.replaceAll("-----[A-Z ]+-----", ""));
-        PrivateKey key = KeyFactory.getInstance(chain[0].getPublicKey().getAlgorithm())
-            .generatePrivate(new PKCS8EncodedKeySpec(der));
-        char[] noPassword = {};
-        KeyStore own = emptyStore();
-        own.setKeyEntry("broker", key, noPassword, chain);
-        KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
-        keys.init(own, noPassword);
-
-        KeyStore trusted = emptyStore();
-        for (Certificate authority : certificates(authorityPem)) {
-            trusted.setCertificateEntry("authority-" + trusted.size(), authority);
-        }
-        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-        trust.init(trusted);
-
-        SslContext context = new SslContext(keys.getKeyManagers(), trust.getTrustManagers(), null);
-        // The slow parts of setting up TLS, done here while the broker's XML is being read.
-        context.getSSLContext().createSSLEngine();
-        return context;
+    boolean mayWipe() {
+        return Boolean.parseBoolean(values.get("mayWipe"));
     }
 
-    /** JKS, because PKCS12 spends a long time deriving keys for a store that is never saved. */
-    private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
-        KeyStore store = KeyStore.getInstance("JKS");
-        store.load(null, null);
-        return store;
-    }
-
-    private static Certificate[] certificates(String pem) throws GeneralSecurityException {
-        return CertificateFactory.getInstance("X.509")
-            .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))
-            .toArray(new Certificate[0]);
+    /** The values whose names begin with the section's and a dot, by the rest of their names. */
+    Map<String, String> section(String section) {
+        Map<String, String> found = new HashMap<>();
+        values.forEach((name, value) -> {
+            if (name.startsWith(section + ".")) {
+                found.put(name.substring(section.length() + 1), value);
+            }
+        });
+        return found;
     }
 
     private static String next(BufferedReader lines) throws IOException {
@@ -87,6 +58,10 @@ final class Secrets {
         if (line == null) {
             throw new IOException("the node passed on only some of the broker's secrets");
         }
-        return new String(Base64.getDecoder().decode(line), UTF_8);
+        return line;
+    }
+
+    private static String decode(String base64) {
+        return new String(Base64.getDecoder().decode(base64), UTF_8);
     }
 }

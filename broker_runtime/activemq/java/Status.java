@@ -2,6 +2,7 @@ package mqplane;
 
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.broker.BrokerService;
@@ -11,13 +12,17 @@ import org.apache.activemq.usage.SystemUsage;
 public final class Status implements StatusMBean {
     private final CountDownLatch serving = new CountDownLatch(1);
     private final int connections;
+    private final Tls tls;
     private volatile SystemUsage usage;
+    private volatile List<String> withheld = List.of();
 
-    Status(int connections) {
+    Status(int connections, Tls tls) {
         this.connections = connections;
+        this.tls = tls;
     }
 
-    void nowServing(BrokerService broker) {
+    void nowServing(BrokerService broker, List<String> withheld) {
+        this.withheld = withheld;
         usage = broker.getSystemUsage();
         serving.countDown();
     }
@@ -57,5 +62,22 @@ public final class Status implements StatusMBean {
     @Override
     public long getTempBytes() {
         return usage == null ? 0 : usage.getTempUsage().getLimit();
+    }
+
+    @Override
+    public long getStoreUsedBytes() {
+        return usage == null
+            ? 0
+            : usage.getStoreUsage().getUsage() + usage.getJobSchedulerUsage().getUsage();
+    }
+
+    @Override
+    public String[] getWithheld() {
+        return withheld.toArray(new String[0]);
+    }
+
+    @Override
+    public String getCertificate() {
+        return tls.identity().certificatePem();
     }
 }

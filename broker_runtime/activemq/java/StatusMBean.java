@@ -15,5 +15,14 @@ public interface StatusMBean {
 
     int getStorePercentUsed();
 
+    /** The journal and the scheduler's store. */
+    long getStoreUsedBytes();
+
     long getTempBytes();
+
+    /** The settings that the wipe guard kept from acting at this start. */
+    String[] getWithheld();
+
+    /** What the listeners present now, in PEM. */
+    String getCertificate();
 }

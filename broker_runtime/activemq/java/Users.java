@@ -6,11 +6,9 @@ import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.Principal;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -19,27 +17,28 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.activemq.jaas.GroupPrincipal;
 import org.apache.activemq.jaas.UserPrincipal;
-import org.slf4j.LoggerFactory;
 
-/** The tenant's logins, from a file that is read again whenever the node replaces it. */
+/** The tenant's logins, as the node's file gave them at one moment. */
 final class Users {
     private record User(byte[] salt, byte[] digest, Set<Principal> principals) {}
 
     /** Checked in place of an unknown user, so that timing does not tell which names exist. */
     private static final User NOBODY = new User(new byte[16], new byte[32], null);
 
-    private final Path file;
-    private List<Object> loadedStamp;
-    private Map<String, User> users;
+    private final Map<String, User> users;
 
     Users(Path file) throws IOException {
-        this.file = file;
-        loadIfReplaced();
+        users = parse(Files.readAllLines(file, UTF_8));
+    }
+
+    /** Null if there is no such user. */
+    Set<Principal> principalsOf(String name) {
+        return users.getOrDefault(name, NOBODY).principals();
     }
 
     /** The user's principals, or null if the name or the password is wrong. */
     Set<Principal> logIn(String name, String password) {
-        User user = current().getOrDefault(name, NOBODY);
+        User user = users.getOrDefault(name, NOBODY);
         try {
             MessageDigest sha256 = MessageDigest.getInstance("SHA-256");
             sha256.update(user.salt());
@@ -47,25 +46,6 @@ final class Users {
             return MessageDigest.isEqual(offered, user.digest()) ? user.principals() : null;
         } catch (NoSuchAlgorithmException impossible) {
             throw new IllegalStateException(impossible);
-        }
-    }
-
-    private synchronized Map<String, User> current() {
-        try {
-            loadIfReplaced();
-        } catch (IOException | RuntimeException error) {
-            LoggerFactory.getLogger(Users.class)
-                .error("Cannot read {}, so the earlier logins stay: {}", file, error.toString());
-        }
-        return users;
-    }
-
-    private void loadIfReplaced() throws IOException {
-        BasicFileAttributes now = Files.readAttributes(file, BasicFileAttributes.class);
-        List<Object> stamp = Arrays.asList(now.fileKey(), now.lastModifiedTime(), now.size());
-        if (!stamp.equals(loadedStamp)) {
-            users = parse(Files.readAllLines(file, UTF_8));
-            loadedStamp = stamp;
         }
     }
 

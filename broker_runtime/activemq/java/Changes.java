@@ -1,0 +1,96 @@
+package mqplane;
+
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.security.AuthorizationMap;
+import org.slf4j.LoggerFactory;
+
+/** Changes a running broker. All that can be refused is done first, and changes nothing. */
+public final class Changes implements ChangesMBean {
+    private interface Step {
+        void run() throws Exception;
+    }
+
+    private final Tls tls;
+    private BrokerService broker;
+    private BrokerXml inForce;
+
+    Changes(Tls tls) {
+        this.tls = tls;
+    }
+
+    synchronized void nowServing(BrokerService broker, BrokerXml xml) {
+        this.broker = broker;
+        inForce = xml;
+    }
+
+    @Override
+    public synchronized String apply(String secrets) throws Exception {
+        if (broker == null) {
+            return "starting";
+        }
+        List<Step> steps;
+        try {
+            steps = plan(new Secrets(new StringReader(secrets)));
+        } catch (Exception error) {
+            String reason = Causes.explain(error);
+            LoggerFactory.getLogger(Changes.class).warn("Refused a live change: {}", reason);
+            return "refused: " + reason;
+        }
+        for (Step step : steps) {
+            step.run();
+        }
+        return "applied";
+    }
+
+    private List<Step> plan(Secrets secrets) throws Exception {
+        List<Step> steps = new ArrayList<>();
+        if (!tls.identity().isFrom(secrets.section("tls"))) {
+            Identity identity = new Identity(secrets.section("tls"));
+            identity.checkKey();
+            steps.add(() -> tls.present(identity));
+        }
+
+        Directory directory = Directory.of(secrets.section("directory"));
+        if ((directory == null) != (Directory.current() == null)) {
+            throw new IllegalArgumentException("another authentication strategy needs a reboot");
+        }
+        steps.add(() -> Directory.use(directory));
+
+        // Before the users, so that a bridge that they close comes back with its new password.
+        Map<String, String> bridgePasswords = secrets.section("bridge");
+        steps.add(() -> Bridges.setPasswords(broker, bridgePasswords));
+
+        // Before the map, which would otherwise close a consumer that reads through a new group.
+        Users users = new Users(Launcher.path("usersFile"));
+        Gate gate = (Gate) broker.getBroker().getAdaptor(Gate.class);
+        steps.add(() -> gate.replaceUsers(users));
+
+        BrokerXml xml = new BrokerXml(Launcher.path("brokerFile"));
+        if (!xml.isSameAs(inForce)) {
+            BrokerXml.LiveParts parts = xml.liveParts();
+            Policies policies = new Policies(broker);
+            Rights rights = (Rights) broker.getBroker().getAdaptor(Rights.class);
+            AuthorizationMap map = loaded(parts.authorization, rights.getAuthorizationMap());
+            steps.add(() -> rights.replaceMap(map));
+            steps.add(() -> policies.replace(parts.policies));
+            steps.add(() -> inForce = xml);
+        }
+        return steps;
+    }
+
+    /** Until it has read the directory, a new map of that kind would refuse everyone. */
+    private static AuthorizationMap loaded(AuthorizationMap wanted, AuthorizationMap current)
+            throws Exception {
+        if (wanted instanceof DirectoryMap map) {
+            if (current instanceof DirectoryMap old && old.hasSettingsOf(map)) {
+                return current;
+            }
+            map.load();
+        }
+        return wanted;
+    }
+}

@@ -1,0 +1,35 @@
+"""What the launcher is told without a file. Secrets.java reads it."""
+
+from base64 import b64encode
+
+from contracts.specs import Directory, Workload
+
+
+def launcher_input(workload: Workload) -> bytes:
+    tls = workload.tls
+    unnamed = (workload.management_secret, tls.private_key_pem, tls.certificate_pem, tls.ca_pem)
+    named = {"mayWipe": str(workload.may_wipe)}
+    named |= {f"bridge.{login.username}": login.password for login in workload.bridge_logins}
+    if workload.directory is not None:
+        options = _login_module_options(workload.directory).items()
+        named |= {f"directory.{name}": str(value) for name, value in options if value is not None}
+    rows = [*((value,) for value in unnamed), *named.items()]
+    lines = (b" ".join(b64encode(field.encode()) for field in row) for row in rows)
+    return b"".join(line + b"\n" for line in (b"mqplane-secrets 1", *lines, b""))
+
+
+def _login_module_options(directory: Directory) -> dict[str, str | bool | None]:
+    return {
+        "authorities": directory.ca_pem,
+        "connectionURL": " ".join(directory.urls),
+        "connectionUsername": directory.service_account_username,
+        "connectionPassword": directory.service_account_password,
+        "userBase": directory.user_base,
+        "userSearchMatching": directory.user_search_matching,
+        "userSearchSubtree": directory.user_search_subtree,
+        "userRoleName": directory.user_role_name,
+        "roleBase": directory.role_base,
+        "roleName": directory.role_name,
+        "roleSearchMatching": directory.role_search_matching,
+        "roleSearchSubtree": directory.role_search_subtree,
+    }
