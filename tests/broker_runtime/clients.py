@@ -24,15 +24,20 @@ def connect(spec, protocol, *, tls=True, address="127.0.0.1"):
 
 
 class Stomp:
-    def __init__(self, spec, user=USER, password=PASSWORD, *, over="stomp", **options):
+    def __init__(
+        self, spec, user=USER, password=PASSWORD, *, over="stomp", client_id=None, **options
+    ):
         self.socket = connect(spec, over, **options)
         self._websocket = None
         self._unread = b""
+        self._subscribed = set()
         if over == "websocket":
             self._websocket = websocket.create_connection(
                 "ws://localhost/", socket=self.socket, subprotocols=["v12.stomp"]
             )
         credentials = {} if user is None else {"login": user, "passcode": password}
+        if client_id:
+            credentials["client-id"] = client_id
         try:
             self.write("CONNECT", {"accept-version": "1.2", "host": "broker", **credentials})
             self.expect("CONNECTED")
@@ -69,13 +74,21 @@ class Stomp:
             raise Refused(head)
         return body
 
-    def send(self, body, queue="orders"):
-        headers = {"destination": f"/queue/{queue}", "persistent": "true", "receipt": "sent"}
-        self.write("SEND", headers, body)
+    def ask(self, command, headers, body=""):
+        self.write(command, {**headers, "receipt": "done"}, body)
         self.expect("RECEIPT")
 
+    def send(self, body, queue="orders", **headers):
+        self.ask("SEND", {"destination": f"/queue/{queue}", "persistent": "true", **headers}, body)
+
+    def subscribe(self, queue):
+        self.ask("SUBSCRIBE", {"destination": f"/queue/{queue}", "id": queue})
+        self._subscribed.add(queue)
+
     def receive(self, queue="orders"):
-        self.write("SUBSCRIBE", {"destination": f"/queue/{queue}", "id": queue})
+        if queue not in self._subscribed:
+            self.write("SUBSCRIBE", {"destination": f"/queue/{queue}", "id": queue})
+            self._subscribed.add(queue)
         return self.expect("MESSAGE")
 
 
@@ -87,9 +100,50 @@ def logs_in(spec, protocol, user=USER, password=PASSWORD, **options):
                 return True
         except Refused:
             return False
-    handshake = {"openwire": _openwire, "amqp": _amqp, "mqtt": _mqtt}[protocol]
     with connect(spec, protocol, **options) as connection, connection.makefile("rb") as replies:
-        return handshake(connection, replies, user, password)
+        return _HANDSHAKES[protocol](connection, replies, user, password)
+
+
+def logged_in_socket(spec, protocol, user):
+    if protocol in ("stomp", "websocket"):
+        return Stomp(spec, user, over=protocol).socket
+    connection = connect(spec, protocol)
+    with connection.makefile("rb") as replies:
+        assert _HANDSHAKES[protocol](connection, replies, user, PASSWORD)
+        if protocol == "amqp":
+            _open_amqp(connection, replies, user)
+    return connection
+
+
+def is_closed(connection):
+    """Without waiting. Whatever the broker has sent is thrown away."""
+    connection.setblocking(False)
+    try:
+        while connection.recv(65536):
+            pass
+    except (BlockingIOError, ssl.SSLWantReadError):
+        return False
+    except OSError:
+        pass
+    finally:
+        connection.settimeout(30)
+    return True
+
+
+def delivers(client, queue, body="hello"):
+    """Whether the client may send there. A refusal ends its STOMP session."""
+    try:
+        client.send(body, queue)
+    except Refused:
+        return False
+    return True
+
+
+def drain(spec, queue="orders"):
+    """The bodies of all that the queue holds."""
+    with Stomp(spec) as client:
+        client.send("the end", queue)
+        return list(iter(lambda: client.receive(queue), "the end"))
 
 
 def _text(value):
@@ -98,8 +152,9 @@ def _text(value):
 
 def _mqtt(connection, replies, user, password):
     credentials = b"" if user is None else _text(user) + _text(password)
+    client_id = f"test-{connection.getsockname()[1]}"
     flags = 0x02 if user is None else 0xC2
-    packet = _text("MQTT") + bytes([4, flags, 0, 60]) + _text("test") + credentials
+    packet = _text("MQTT") + bytes([4, flags, 0, 60]) + _text(client_id) + credentials
     connection.sendall(bytes([0x10, len(packet)]) + packet)
     return replies.read(4) == b"\x20\x02\x00\x00"
 
@@ -118,23 +173,66 @@ def _amqp(connection, replies, user, password):
     return read_frame().endswith(b"\x50\x00")  # the outcome's code is "ok"
 
 
+def _open_amqp(connection, replies, container):
+    """SASL only checks the password. The broker's connection begins with this frame."""
+    fields = bytes([0xA1, len(container)]) + container.encode()
+    frame = b"\x00\x53\x10\xc0" + bytes([len(fields) + 1, 1]) + fields
+    header = struct.pack(">IBBH", len(frame) + 8, 2, 0, 0)
+    connection.sendall(b"AMQP\x00\x01\x00\x00" + header + frame)
+    replies.read(8)
+    assert replies.read(int.from_bytes(replies.read(4)) - 4)[4:7] == b"\x00\x53\x10"
+
+
 def _openwire(connection, replies, user, password):
     """Version 2 in loose encoding, which is what a client gets if it asks for no option."""
 
-    def send(command):
-        connection.sendall(struct.pack(">I", len(command)) + command)
-
-    def optional(value):
-        return b"\x00" if value is None else b"\x01" + _text(value)
-
     no_options = b"\x01" + struct.pack(">II", 4, 0)
-    send(b"\x01ActiveMQ" + struct.pack(">I", 2) + no_options)
-    name = f"test-{connection.getsockname()[1]}"
-    connection_id = b"\x01\x78" + optional(name)
-    credentials = optional(name) + optional(user and password) + optional(user)
-    send(b"\x03" + struct.pack(">I?", 1, True) + connection_id + credentials + b"\x00" * 4)
-    response, exception_response = 30, 31
+    _write_openwire(connection, b"\x01ActiveMQ" + struct.pack(">I", 2) + no_options)
+    name = _openwire_name(connection)
+    credentials = _optional(name) + _optional(user and password) + _optional(user)
+    connection_info = b"\x01\x78" + _optional(name) + credentials + b"\x00" * 4
+    return _ask_openwire(connection, replies, 3, connection_info)
+
+
+def prepare_transaction(spec):
+    """Leaves an XA transaction in doubt, holding one message. Only OpenWire has them."""
+    with connect(spec, "openwire") as connection, connection.makefile("rb") as replies:
+        assert _openwire(connection, replies, USER, PASSWORD)
+        name, null = _optional(_openwire_name(connection)), b"\x00"
+        xid = b"\x01\x70" + struct.pack(">I", 1) + (b"\x01" + struct.pack(">I", 1) + b"x") * 2
+        transaction = b"\x01\x78" + name + xid
+        producer = b"\x01\x7b" + name + struct.pack(">qq", 1, -1)
+        queue = b"\x01\x64" + _optional("orders")
+        message_id = b"\x01\x6e" + producer + struct.pack(">qq", 1, 0)
+        persistent = b"\x01"  # the zeros around it leave all other fields unset
+        message = producer + queue + xid + null + message_id + null * 7 + persistent + null * 40
+        begin, prepare = b"\x00", b"\x01"
+        transaction_info, producer_info, plain_message = 7, 6, 23
+        assert _ask_openwire(connection, replies, producer_info, producer + null * 3)
+        assert _ask_openwire(connection, replies, transaction_info, transaction + begin)
+        assert _ask_openwire(connection, replies, plain_message, message)
+        assert _ask_openwire(connection, replies, transaction_info, transaction + prepare)
+
+
+def _openwire_name(connection):
+    return f"test-{connection.getsockname()[1]}"
+
+
+def _optional(value):
+    return b"\x00" if value is None else b"\x01" + _text(value)
+
+
+def _write_openwire(connection, command):
+    connection.sendall(struct.pack(">I", len(command)) + command)
+
+
+def _ask_openwire(connection, replies, command_type, fields):
+    _write_openwire(connection, struct.pack(">BI?", command_type, 1, True) + fields)
+    response, exception_response, integer_response = 30, 31, 34
     while (kind := replies.read(int.from_bytes(replies.read(4)))[0]) < response:
         pass
-    assert kind in (response, exception_response)
-    return kind == response
+    assert kind in (response, exception_response, integer_response)
+    return kind != exception_response
+
+
+_HANDSHAKES = {"openwire": _openwire, "amqp": _amqp, "mqtt": _mqtt}

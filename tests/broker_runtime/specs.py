@@ -14,6 +14,7 @@ MIB = 1024**2
 GIB = 1024**3
 USER, PASSWORD = "alice", "correct horse"
 PROTOCOLS = [protocol.name for protocol in ACTIVEMQ.protocols]
+DEFAULT_BUILD, *OTHER_BUILDS = (build.version for build in ACTIVEMQ.builds)
 MICRO = Limits(memory_bytes=GIB, vcpus=2, connections=300, store_bytes=GIB, temp_bytes=GIB // 2)
 
 _numbers = itertools.count(1)
@@ -81,6 +82,18 @@ def limited(**limits):
 
 def configured(inside, attributes=""):
     return f'<broker xmlns="http://activemq.apache.org/schema/core" {attributes}>{inside}</broker>'
+
+
+def policies(entries):
+    inside = f"<policyMap><policyEntries>{entries}</policyEntries></policyMap>"
+    return f"<destinationPolicy>{inside}</destinationPolicy>"
+
+
+def authorization(entries):
+    entries += '<authorizationEntry topic="ActiveMQ.Advisory.&gt;" read="*" write="*" admin="*"/>'
+    listed = f"<authorizationEntries>{entries}</authorizationEntries>"
+    inside = f"<authorizationMap>{listed}</authorizationMap>"
+    return f"<plugins><authorizationPlugin><map>{inside}</map></authorizationPlugin></plugins>"
 
 
 def port_of(spec, protocol, tls=True):

@@ -23,20 +23,19 @@ from engine_rules.activemq.rules import ACTIVEMQ
 from tests.broker_runtime.clients import Refused, Stomp, connect, logs_in
 from tests.broker_runtime.nodes import CACHE, Node
 from tests.broker_runtime.specs import (
+    DEFAULT_BUILD,
     GIB,
     MIB,
+    OTHER_BUILDS,
     PROTOCOLS,
     configured,
     limited,
-    login,
     make_spec,
     revised,
 )
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.live
-
-DEFAULT_BUILD, *OTHER_BUILDS = (build.version for build in ACTIVEMQ.builds)
 
 
 @pytest.fixture(scope="module")
@@ -79,6 +78,7 @@ def test_the_limits_are_read_back_from_the_broker(shared):
     limits = node.report(spec).limits
     assert (limits.heap_bytes, limits.processors, limits.connections) == (512 * MIB, 2, 300)
     assert (limits.store_bytes, limits.temp_bytes) == (GIB, GIB // 2)
+    assert 0 < limits.store_used_bytes < MIB
 
 
 @pytest.mark.root
@@ -119,10 +119,11 @@ def test_only_the_ports_of_the_spec_are_open(shared):
         {"type": "read", "mbean": "java.lang:type=Runtime", "attribute": "SystemProperties"},
         {"type": "search", "mbean": "*:*"},
         {"type": "list"},
+        {"type": "exec", "mbean": "mqplane:type=Status", "operation": "apply", "arguments": [""]},
     ],
     ids=lambda request: request["type"],
 )
-def test_jolokia_allows_only_the_named_reads(shared, request_):
+def test_jolokia_allows_only_what_its_policy_names(shared, request_):
     with pytest.raises(OSError, match="403"):
         ask_jolokia(shared[1].workload, request_)
 
@@ -145,6 +146,16 @@ def test_the_probe_checks_the_certificate_and_needs_its_secret(shared):
     assert not logs_in(spec, "stomp", user=PROBE_USER)
 
 
+def test_the_probe_may_use_no_destination(shared):
+    spec = shared[1]
+    for attempt in (lambda client: client.send("x"), lambda client: client.subscribe("orders")):
+        with (
+            pytest.raises(Refused, match="not authorized"),
+            Stomp(spec, PROBE_USER, spec.workload.management_secret) as client,
+        ):
+            attempt(client)
+
+
 def test_probes_log_nothing_and_clients_cannot_forge_a_line(node):
     node.apply(spec := make_spec())
     before = node.broker_log(spec)
@@ -153,30 +164,6 @@ def test_probes_log_nothing_and_clients_cannot_forge_a_line(node):
     assert node.broker_log(spec) == before
     assert not logs_in(spec, "mqtt", user="x\nFORGED\r\x1b\u2028${java:version}")
     assert "x?FORGED???${java:version}" in node.broker_log(spec)
-
-
-def test_a_replaced_users_file_counts_at_the_next_login(node):
-    pid = node.apply(spec := make_spec()).pid
-    password = "p ä${x}#{6*7}%41+\"'"
-    spec = revised(spec, logins=(login("bob", password),))
-    assert node.apply(spec).pid == pid
-    assert logs_in(spec, "mqtt", "bob", password)
-    assert not logs_in(spec, "mqtt")
-
-
-def test_a_tenants_authorization_map_sees_the_groups(node):
-    entries = """
-        <authorizationEntry queue="&gt;" read="staff" write="staff" admin="staff"/>
-        <authorizationEntry topic="ActiveMQ.Advisory.&gt;" read="*" write="*" admin="*"/>"""
-    plugins = f"""<plugins><authorizationPlugin><map><authorizationMap>
-        <authorizationEntries>{entries}</authorizationEntries>
-        </authorizationMap></map></authorizationPlugin></plugins>"""
-    logins = [login(groups=("staff",)), login("guest")]
-    node.apply(spec := make_spec(configuration=configured(plugins), logins=logins))
-    with Stomp(spec) as client:
-        client.send("allowed")
-    with pytest.raises(Refused, match="not authorized"), Stomp(spec, "guest") as guest:
-        guest.send("refused")
 
 
 def test_each_protocol_has_one_limit_for_tls_and_plain_and_the_probe_is_exempt(node):
@@ -213,7 +200,9 @@ def test_a_failed_start_is_explained_by_its_root_cause(node):
     spec = make_spec(configuration=configured("", 'schedulePeriodForDestinationPurge="soon"'))
     detail = node.apply(spec, Phase.FAILING, lambda report: report.failures >= 2).detail
     assert detail.startswith("The broker could not start")
+    assert "schedulePeriodForDestinationPurge" in detail
     assert '"soon"' in detail
+    assert len(detail) < 200
     assert all(line[0] in "2 " for line in node.broker_log(spec).splitlines())
 
 

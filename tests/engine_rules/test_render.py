@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
-from contracts.specs import Login
+from contracts.specs import Directory, Login
 from engine_rules.activemq.render import BROKER_FILE, render, render_users
 from engine_rules.activemq.render_jvm import heap_bytes, jvm_options
 from engine_rules.activemq.render_xml import Unrenderable
@@ -62,6 +62,47 @@ def test_the_tenant_tunes_but_the_platform_wins():
     assert broker.find(".//{*}transportConnector").get("updateClusterClients") == "true"
 
 
+@pytest.mark.parametrize(("given_", "rendered"), [("", "70"), ('percentOfJvmHeap="35"', "35")])
+def test_the_tenant_may_set_the_share_of_the_heap(given_, rendered):
+    usage = f"<memoryUsage><memoryUsage {given_}/></memoryUsage>"
+    inside = f"<systemUsage><systemUsage>{usage}</systemUsage></systemUsage>"
+    memory = broker_of(configuration=configured(inside)).find(".//{*}memoryUsage/{*}memoryUsage")
+    assert memory.attrib == {"percentOfJvmHeap": rendered}
+
+
+@pytest.mark.parametrize(
+    ("attributes", "asked"),
+    [
+        ('persistent="true" deleteAllMessagesOnStartup="false"', ""),
+        ('persistent=" 0 "', "persistent=false"),
+        (
+            'persistent="false" deleteAllMessagesOnStartup="TRUE"',
+            "deleteAllMessagesOnStartup,persistent=false",
+        ),
+    ],
+)
+def test_wiping_settings_reach_the_launcher_but_never_the_xml(attributes, asked):
+    workload = {"configuration": configured("", attributes), "may_wipe": True}
+    broker = broker_of(**workload)
+    assert (broker.get("persistent"), broker.get("deleteAllMessagesOnStartup")) == ("true", "false")
+    options = jvm_options(make_spec(**workload).workload, PLACEMENT)
+    assert f"-Dmqplane.wipingSettings={asked}" in options
+
+
+def test_a_directorys_map_needs_a_directory_and_says_nothing_of_how_to_connect():
+    cached = '<cachedLDAPAuthorizationMap queueSearchBase="ou=Q" connectionURL="ldap://SECRET"/>'
+    plugin = f"<authorizationPlugin><map>{cached}</map></authorizationPlugin>"
+    configuration = configured(f"<plugins><statisticsBrokerPlugin/>{plugin}</plugins>")
+    with pytest.raises(Unrenderable, match="LDAP authentication"):
+        broker_of(configuration=configuration)
+    required = [name for name, field in Directory.model_fields.items() if field.is_required()]
+    directory = Directory(**dict.fromkeys(required, "SECRET") | {"urls": ["ldaps://SECRET"]})
+    broker = broker_of(configuration=configuration, directory=directory)
+    assert b"SECRET" not in etree.tostring(broker)
+    (setting,) = broker.find("{*}plugins")[1].iter("{*}property")
+    assert setting.attrib == {"name": "queueSearchBase", "value": "ou=Q"}
+
+
 def test_a_declared_encoding_does_not_garble_the_text():
     queue = '<destinations><queue physicalName="grüße"/></destinations>'
     document = '<?xml version="1.0" encoding="ISO-8859-1"?>' + configured(queue)
@@ -73,6 +114,7 @@ def test_a_declared_encoding_does_not_garble_the_text():
     [
         "",
         "<broker/>",
+        configured("<plugins><authorizationPlugin/><authorizationPlugin/></plugins>"),
         '<!DOCTYPE broker [<!ENTITY x "y">]>' + configured(""),
         configured("", 'brokerId="&#35;{6*7}"'),
     ],

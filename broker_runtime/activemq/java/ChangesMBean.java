@@ -3,7 +3,7 @@ package mqplane;
 /** The one operation that the node may call. */
 public interface ChangesMBean {
     /**
-     * Takes the rendered files as they are now, and secrets as on standard input. Answers "applied",
+     * Takes the rendered files as they are, and secrets as on standard input. Answers "applied",
      * "starting" (ask again), or "refused: " and the reason, in which case nothing has changed.
      */
     String apply(String secrets) throws Exception;

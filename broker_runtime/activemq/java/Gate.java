@@ -70,7 +70,7 @@ final class Gate extends AbstractAuthenticationBroker {
         super.removeConnection(context, info, error);
     }
 
-    /** Closes the connections of users who are gone or lost a group, and gives others their gains. */
+    /** Closes the connections of users who are gone or lost a group. Others get their gains. */
     synchronized void replaceUsers(Users replacement) throws InterruptedException {
         users = replacement;
         if (Directory.current() != null) {

@@ -85,7 +85,7 @@ public final class Launcher {
         die("The broker stopped by itself", storeFailure);
     }
 
-    /** Ours takes the place of the tenant's authorization plugin, or comes last if there is none. */
+    /** Ours replaces the tenant's authorization plugin, or comes last if there is none. */
     private static List<BrokerPlugin> tenantPluginsWithRights(BrokerService broker) {
         List<BrokerPlugin> plugins = new ArrayList<>();
         if (broker.getPlugins() != null) {

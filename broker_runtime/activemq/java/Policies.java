@@ -7,6 +7,8 @@ import org.apache.activemq.broker.region.BaseDestination;
 import org.apache.activemq.broker.region.Destination;
 import org.apache.activemq.broker.region.Queue;
 import org.apache.activemq.broker.region.Topic;
+import org.apache.activemq.broker.region.cursors.PendingMessageCursor;
+import org.apache.activemq.broker.region.cursors.StoreQueueCursor;
 import org.apache.activemq.broker.region.policy.PolicyEntry;
 import org.apache.activemq.broker.region.policy.PolicyMap;
 import org.apache.activemq.usage.SystemUsage;
@@ -20,6 +22,7 @@ final class Policies {
     // refuses the change rather than takes half of it.
     private final Field queueExpiry = field(Queue.class, "expireMessagesTask");
     private final Field topicExpiry = field(Topic.class, "expireMessagesTask");
+    private final Field nonPersistentCursor = field(StoreQueueCursor.class, "nonPersistent");
     private final Field sendFailIfNoSpace = field(PolicyEntry.class, "sendFailIfNoSpace");
 
     Policies(BrokerService broker) throws NoSuchFieldException {
@@ -41,7 +44,7 @@ final class Policies {
             throws IllegalAccessException {
         if (destination instanceof Queue queue) {
             entry.update(queue);
-            queue.getMessages().setMemoryUsageHighWaterMark(entry.getCursorMemoryHighWaterMark());
+            updateCursor(queue.getMessages(), entry.getCursorMemoryHighWaterMark());
         } else {
             entry.update((Topic) destination);
         }
@@ -54,6 +57,18 @@ final class Policies {
         destination.setDeadLetterStrategy(entry.getDeadLetterStrategy());
         updateSendFailure(destination.getSystemUsage(), entry);
         updateExpiry(destination, entry.getExpireMessagesPeriod());
+    }
+
+    /** At a start, ActiveMQ does not give the mark to non-persistent messages. So neither do we. */
+    private void updateCursor(PendingMessageCursor cursor, int mark) throws IllegalAccessException {
+        if (cursor instanceof StoreQueueCursor
+                && nonPersistentCursor.get(cursor) instanceof PendingMessageCursor exempt) {
+            int own = exempt.getMemoryUsageHighWaterMark();
+            cursor.setMemoryUsageHighWaterMark(mark);
+            exempt.setMemoryUsageHighWaterMark(own);
+        } else {
+            cursor.setMemoryUsageHighWaterMark(mark);
+        }
     }
 
     private void updateSendFailure(SystemUsage usage, PolicyEntry entry)

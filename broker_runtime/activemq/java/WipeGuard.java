@@ -23,7 +23,7 @@ final class WipeGuard {
         wanted = settings.isEmpty() ? List.of() : List.of(settings.split(","));
         allowed = !wanted.isEmpty() && (ownerConsents || storeHoldsNothing());
         if (allowed) {
-            // Or the node would take a journal that was never made, or just deleted, for a lost one.
+            // Or the node would take a journal never made, or just deleted, for a lost one.
             Markers.create(noJournalMarker);
         } else if (!wanted.isEmpty()) {
             LOG.warn("Withholding {} until the owner consents: the store is not empty", wanted);
