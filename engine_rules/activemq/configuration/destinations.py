@@ -52,7 +52,7 @@ def named_by(destination: Element) -> list[Target]:
 
 
 def targets_of(entry: Element) -> list[Target]:
-    """An entry has one destination. Spring sets attributes by name, then children; the last wins."""
+    """Spring sets attributes in order of name, then children, and the last destination wins."""
     if inner := entry.at("destination/*"):
         return named_by(inner[0])
     for sort in ("topic", "tempTopic", "tempQueue", "queue"):

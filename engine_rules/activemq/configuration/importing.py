@@ -19,7 +19,6 @@ from engine_rules.activemq.configuration.java_properties import (
     read_properties,
     resolve,
 )
-from engine_rules.activemq.configuration.permitted import KINDS
 from engine_rules.activemq.configuration.platform_parts import MANAGED_ATTRIBUTES, MANAGED_ELEMENTS
 from engine_rules.activemq.configuration.reading import read_file
 from engine_rules.activemq.configuration.sanitiser import Sanitised, sanitise
@@ -122,8 +121,7 @@ def _describe_neighbours(root: Element, broker: Element) -> Iterator[ImportedLin
 
 
 def _take_out_listeners(broker: Element) -> Iterator[ImportedLine]:
-    """A listener that has settings to keep stays, under the name of its protocol."""
-    tunable = KINDS["transportConnector"].attributes.keys() - {"name"}
+    """A listener that has other settings stays, under the name of its protocol."""
     for holder in broker.at("transportConnectors"):
         staying = []
         for connector in holder.children:
@@ -133,7 +131,7 @@ def _take_out_listeners(broker: Element) -> Iterator[ImportedLine]:
                 continue
             protocol = _PROTOCOLS.get(re.split(r"[+:]", uri.strip().lower())[0])
             yield from _describe_listener(connector, protocol, uri)
-            if protocol and connector.attributes.keys() & tunable:
+            if protocol and (connector.children or connector.attributes.keys() - {"name", "uri"}):
                 connector.attributes["name"] = protocol
                 del connector.attributes["uri"]
                 staying.append(connector)

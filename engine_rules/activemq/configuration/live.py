@@ -4,14 +4,17 @@ from collections.abc import Iterator
 
 from engine_rules.activemq.configuration.checking import require_broker
 from engine_rules.activemq.configuration.destinations import PolicyIndex, Target, narrowest
-from engine_rules.activemq.configuration.permitted_policies import LIVE_POLICY_ATTRIBUTES, TARGET
+from engine_rules.activemq.configuration.permitted_policies import (
+    LIVE_POLICY_ATTRIBUTES,
+    TARGET_AIM,
+)
 from engine_rules.activemq.configuration.reading import read_text
 from engine_rules.activemq.configuration.tree import Element, write_document, write_elements
 from engine_rules.configuration import LivePlan
 
 _AUTHORIZATION = "authorizationPlugin"
 _POLICY = "destinationPolicy"
-_LIVE_IN_ENTRY = {*LIVE_POLICY_ATTRIBUTES, *TARGET, "destination", "deadLetterStrategy"}
+_LIVE_IN_ENTRY = {*LIVE_POLICY_ATTRIBUTES, *TARGET_AIM, "deadLetterStrategy"}
 _MAX_COMPARISONS = 200_000
 _IN_WORDS = {
     "destinationInterceptors": "virtual, composite and mirrored destinations",

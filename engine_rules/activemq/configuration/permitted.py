@@ -7,6 +7,7 @@ from engine_rules.activemq.configuration.permitted_policies import (
     DESTINATION_KINDS,
     POLICY_KINDS,
     TARGET,
+    TARGET_AIM,
 )
 from engine_rules.activemq.configuration.values import (
     AFFIX,
@@ -45,7 +46,7 @@ RESPELT = {"networkConnectionStartAsync": "networkConnectorStartAsync"}
 # JNDI would follow a URL, or a name with a slash, to another server.
 _SEARCH_BASE = matching(r"[A-Za-z][\w-]* *=[^/:]+", "a distinguished name, without / or :")
 _SEARCH_BASES = ("queueSearchBase", "topicSearchBase", "tempSearchBase")
-_RIGHTS = Kind(TARGET | typed((TEXT, "admin read write")), aim=tuple(TARGET))
+_RIGHTS = Kind(TARGET | typed((TEXT, "admin read write")), aim=TARGET_AIM)
 _COMPOSITE = Kind(
     typed(
         (FLAG, "concurrentSend copyMessage forwardOnly sendWhenNotMatched"), (DESTINATION, "name")
@@ -205,7 +206,7 @@ _OTHER_PLUGINS = {
             (SHORT, "collisionAvoidancePercent"),
             (DECIMAL, "backOffMultiplier"),
         ),
-        aim=tuple(TARGET),
+        aim=TARGET_AIM,
     ),
     "statisticsBrokerPlugin": Kind(),
     "timeStampingBrokerPlugin": Kind(

@@ -19,6 +19,7 @@ from engine_rules.activemq.configuration.values import (
 
 DESTINATION_KINDS = "queue topic tempQueue tempTopic"
 TARGET = typed((DESTINATION, "queue topic"), (FLAG, "tempQueue tempTopic"))
+TARGET_AIM = (*TARGET, "destination")
 
 # A running broker can give these to a destination that exists, or to its next consumer.
 LIVE_POLICY_ATTRIBUTES = typed(
@@ -126,7 +127,7 @@ POLICY_KINDS = {
             ),
             "subscriptionRecoveryPolicy": _RECOVERY,
         },
-        aim=(*TARGET, "destination"),
+        aim=TARGET_AIM,
     ),
     **dict.fromkeys(_WITHOUT_SETTINGS.split(), Kind()),
     "discarding": Kind(_DEAD_LETTERS | typed((DESTINATION, "deadLetterQueue"))),
@@ -169,6 +170,8 @@ POLICY_KINDS = {
     "fixedSizedSubscriptionRecoveryPolicy": Kind(
         typed((INT, "maximumSize"), (FLAG, "useSharedBuffer"))
     ),
-    "retainedMessageSubscriptionRecoveryPolicy": Kind(slots={"wrapped": _RECOVERY}),
+    "retainedMessageSubscriptionRecoveryPolicy": Kind(
+        slots={"wrapped": _RECOVERY}, required=("wrapped",)
+    ),
     "timedSubscriptionRecoveryPolicy": Kind(typed((LONG, "recoverDuration"))),
 }

@@ -19,15 +19,13 @@ from engine_rules.activemq.configuration.permitted import (
     LDAP_MAP,
     RESPELT,
 )
-from engine_rules.activemq.configuration.permitted_policies import TARGET
+from engine_rules.activemq.configuration.permitted_policies import TARGET_AIM
 from engine_rules.activemq.configuration.platform_parts import MANAGED_ATTRIBUTES
 from engine_rules.activemq.configuration.tree import Element, Place
 from engine_rules.activemq.configuration.values import InvalidValue
 from engine_rules.configuration import BadDocument, Removal, RemovalReason, Surroundings
 
 MAX_BRIDGES = 64
-
-_TARGETS = {*TARGET, "destination"}
 
 
 @dataclass
@@ -76,7 +74,8 @@ class _Sanitiser:
                 raise _Unusable(why)
         if missing := [name for name in kind.required if name not in present]:
             raise _Unusable(f"it needs {' and '.join(missing)}.")
-        if (needs_target or written.name == "filteredDestination") and not present & _TARGETS:
+        needs_target = needs_target or written.name == "filteredDestination"
+        if needs_target and present.isdisjoint(TARGET_AIM):
             raise _Unusable('it names no queue or topic. For all queues, write queue=">".')
         if written.name == "networkConnector":
             self._admit_bridge(kept)
@@ -143,12 +142,14 @@ class _Sanitiser:
 
     def _members(self, holder: Element, slot: Slot) -> tuple[list[Element], str | None]:
         """Those that stay, and why the first of the others does not."""
-        self._remove_texts(holder)
-        for name in holder.attributes:
-            why = f"<{holder.name}> takes no attributes here; {name} may belong on its child."
-            self._remove_attribute(holder, name, RemovalReason.ATTRIBUTE, why)
-        members: list[Element] = []
         problem = None
+        if holder.attributes or holder.texts:
+            problem = f"<{holder.name}> only holds elements here, such as <{slot.kinds[0]}>."
+            rights.refuse_if_holder_restricts(holder, problem)
+            self._remove_texts(holder)
+            for name in holder.attributes:
+                self._remove_attribute(holder, name, RemovalReason.ATTRIBUTE, problem)
+        members: list[Element] = []
         for child in holder.children:
             if child.foreign or child.name not in slot.kinds:
                 _, why = self._remove_unknown(child, holder.name, slot.kinds)

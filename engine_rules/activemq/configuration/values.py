@@ -13,7 +13,7 @@ MAX_VALUE_LENGTH = 8192
 _UNITS = {"g": 1024**3, "m": 1024**2, "k": 1024, "": 1}
 _SIZE = re.compile(r"([0-9]{1,19}) *([kmg]?)b?", re.ASCII | re.IGNORECASE)
 _DECIMAL = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _QUALIFIER = re.compile(r"^(temp-)?(queue|topic)://")
 # The part of regular expressions that Python and Java read alike.
 _PLAIN_REGEX = re.compile(
