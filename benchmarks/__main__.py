@@ -6,11 +6,14 @@ from collections.abc import Callable
 
 import psutil
 
-from benchmarks import provision
+from benchmarks import changes, provision
 from benchmarks.figures import Figure
 from plumbing.errors import ActionableError
 
-BENCHMARKS: dict[str, Callable[[int], list[Figure]]] = {"provision": provision.run}
+BENCHMARKS: dict[str, Callable[[int], list[Figure]]] = {
+    "provision": provision.run,
+    "changes": changes.run,
+}
 
 
 def main() -> None:

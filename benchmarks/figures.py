@@ -1,5 +1,6 @@
 """A measurement, its peer's, and how they stand against a target."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from statistics import median
 from typing import Any
@@ -45,6 +46,18 @@ class Figure:
             lines.append(f"  ratio: {self.result:.2f} ({min(ratios):.2f} to {max(ratios):.2f})")
         verdict = "met" if self.result <= self.target else "MISSED"
         return "\n".join([*lines, f"  target: at most {self.target:g}, {verdict}"])
+
+
+def in_turns(
+    figure: Figure, rounds: int, ours: Callable[[], float], peer: Callable[[], float]
+) -> None:
+    """Each side goes first in every other round. One round before them only warms up."""
+    sides = [(ours, figure.ours), (peer, figure.peer)]
+    for number in range(-1, rounds):
+        for measure, values in sides if number % 2 else sides[::-1]:
+            value = measure()
+            if number >= 0:
+                values.append(value)
 
 
 def _summary(values: list[float]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.figures import Figure
+from benchmarks.figures import Figure, in_turns
 from benchmarks.first_message import poll, try_to_send
 from benchmarks.plane import ScratchPlane, scratch_plane
 from benchmarks.stock import Stock
@@ -22,35 +22,30 @@ def run(rounds: int) -> list[Figure]:
     memory = Figure("Resident memory of an idle micro broker", "MB", 1.0, "stock")
     with tempfile.TemporaryDirectory() as scratch, scratch_plane(Path(scratch, "home")) as plane:
         stock = Stock(Path(scratch, "stock"))
-        sides = [
-            (partial(_provision, plane), start.ours, memory.ours),
-            (partial(_cold_start, stock), start.peer, memory.peer),
-        ]
-        for number in range(-1, rounds):  # the first round only warms the file cache
-            for measure, times, sizes in sides if number % 2 else sides[::-1]:
-                seconds, megabytes = measure()
-                if number >= 0:
-                    times.append(seconds)
-                    sizes.append(megabytes)
+        ours, peer = (
+            partial(_provision, plane, memory.ours),
+            partial(_cold_start, stock, memory.peer),
+        )
+        in_turns(start, rounds, ours, peer)
+        del memory.ours[0], memory.peer[0]  # from the round that warms up
         return [start, memory, *_idle_plane(plane)]
 
 
-def _provision(plane: ScratchPlane) -> tuple[float, float]:
+def _provision(plane: ScratchPlane, sizes: list[float]) -> float:
     began = time.perf_counter()
     broker_id = plane.create_broker("bench")
     port = plane.stomp_port_once_running(broker_id)
     poll(lambda: try_to_send(port, plane.tls), "a receipt")
-    result = time.perf_counter() - began, _settled_megabytes(plane.pid_of(broker_id))
+    seconds = time.perf_counter() - began
+    sizes.append(_settled_megabytes(plane.pid_of(broker_id)))
     plane.delete_broker(broker_id)
-    return result
+    return seconds
 
 
-def _cold_start(stock: Stock) -> tuple[float, float]:
-    stock.forget_messages()
-    began = time.perf_counter()
-    with stock.started() as pid:
-        poll(lambda: try_to_send(stock.stomp_port, stock.tls), "a receipt from stock")
-        return time.perf_counter() - began, _settled_megabytes(pid)
+def _cold_start(stock: Stock, sizes: list[float]) -> float:
+    with stock.serving() as (seconds, pid):
+        sizes.append(_settled_megabytes(pid))
+    return seconds
 
 
 def _settled_megabytes(pid: int) -> float:

@@ -41,7 +41,7 @@ class InstanceReport(Message):
     generation: int  # of the spec that `phase` speaks about
     phase: Phase
     detail: str = ""  # what it waits for, or why it failed, for a person
-    failures: int = 0  # failed starts or deaths in a row at this generation
+    failures: int = 0  # failed starts or deaths in a row since the last change of `boot`
     busy_ports: tuple[int, ...] = ()  # ports of the spec that another program holds
     deaths: int = 0  # unplanned exits in the instance's life; never goes down
     last_death: str = ""

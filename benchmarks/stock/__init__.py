@@ -4,6 +4,7 @@ import shutil
 import socket
 import ssl
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
@@ -15,7 +16,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import pkcs12
 
-from benchmarks.first_message import PASSWORD, USER
+from benchmarks.first_message import PASSWORD, USER, poll, try_to_send
 from broker_runtime.activemq.packages import ensure_jars
 from controller.installation import certificates
 from engine_rules.registry import DEFAULT_ENGINE
@@ -65,16 +66,16 @@ class Stock:
         ]
         subprocess.run([java.with_name("javac"), *compile_], check=True)
 
-    def forget_messages(self) -> None:
-        shutil.rmtree(self._directory / "data", ignore_errors=True)
-
     @contextmanager
-    def started(self) -> Iterator[int]:
-        """Yields the pid at once, long before the broker serves."""
+    def serving(self) -> Iterator[tuple[float, int]]:
+        """A cold start. Yields the seconds to the first acknowledged message, and the pid."""
+        shutil.rmtree(self._directory / "data", ignore_errors=True)
+        began = time.perf_counter()
         quiet = subprocess.DEVNULL
         with subprocess.Popen(self._command, cwd=self._directory, stdout=quiet) as process:
             try:
-                yield process.pid
+                poll(lambda: try_to_send(self.stomp_port, self.tls), "a receipt from stock")
+                yield time.perf_counter() - began, process.pid
             finally:
                 process.kill()
 

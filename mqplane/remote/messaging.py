@@ -2,6 +2,7 @@
 
 import logging
 import queue
+import ssl
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -50,6 +51,24 @@ class _Inbox(stomp.ConnectionListener):  # type: ignore[misc]
     def _fail(self, message: str) -> None:
         for waiting in (self.messages, self.answers):
             waiting.put(ActionableError(message))
+
+
+def notice_closing(connection: Any) -> None:
+    """Over TLS, stomp.py 9 takes a closed connection for a quiet one, and spins on it for ever."""
+    transport, receive = connection.transport, connection.transport.receive
+
+    def receive_or_stop() -> bytes | None:
+        try:
+            data: bytes | None = receive()
+        except (ssl.SSLWantReadError, ssl.SSLWantWriteError):
+            raise
+        except OSError:
+            data = b""
+        if data == b"":
+            transport.running = False
+        return data
+
+    transport.receive = receive_or_stop
 
 
 def _take(source: "queue.Queue[Any]", seconds: float | None) -> Any:
@@ -114,6 +133,7 @@ def open_session(api: Api, broker: Json, credentials: Json) -> Iterator[Session]
         auto_decode=False,
         auto_content_length=False,
     )
+    notice_closing(connection)
     inbox = _Inbox()
     connection.set_listener("inbox", inbox)
     try:

@@ -14,6 +14,7 @@ import stomp
 import websocket
 
 from broker_runtime.activemq.packages import fetch_locked
+from mqplane.remote.messaging import notice_closing
 from plumbing.locations import cache_dir
 from plumbing.programs import JAVA, ensure_program
 from tests.support.local_plane import PASSWORD, USER, endpoint
@@ -25,6 +26,10 @@ JMS = Path(__file__).with_name("jms")
 
 class LoginRefused(Exception):
     pass
+
+
+class Refused(Exception):
+    """The broker answered a frame with an error, or closed the connection."""
 
 
 def ignore_progress(_):
@@ -96,8 +101,8 @@ class JmsClient:
 class _Stomp:
     """What STOMP over TLS and over WebSocket share."""
 
-    def send(self, kind, name, body, ttl=0):
-        headers = {"destination": f"/{kind}/{name}", "persistent": "true"}
+    def send(self, kind, name, body, ttl=0, **more):
+        headers = {"destination": f"/{kind}/{name}", "persistent": "true", **more}
         if ttl:
             headers["expires"] = str(round((time.time() + ttl) * 1000))
         self._confirmed("SEND", headers, body)
@@ -110,15 +115,20 @@ class _Stomp:
         self._confirmed("SUBSCRIBE", headers)
 
     def receive(self, seconds=PATIENCE):
+        frame = self.receive_frame(seconds)
+        return frame and frame.body
+
+    def receive_frame(self, seconds=PATIENCE, answer="ACK"):
         frame = self._next_message(seconds)
         if frame:
-            self._confirmed("ACK", {"id": frame.headers["ack"]})
-        return frame and frame.body
+            self._confirmed(answer, {"id": frame.headers["ack"]})
+        return frame
 
     def _confirmed(self, command, headers, body=""):
         self._transmit(command, headers | {"receipt": uuid.uuid4().hex}, body)
         answer = self._next_answer()
-        assert answer.cmd == "RECEIPT", answer.headers
+        if answer.cmd != "RECEIPT":
+            raise Refused(answer.headers.get("message", "the connection is closed"))
 
     def _expect_login(self):
         answer = self._next_answer()
@@ -145,9 +155,14 @@ class StompClient(_Stomp, stomp.ConnectionListener):
         )
         if where["tls"]:
             self._connection.set_ssl(address, ca_certs=str(ca_file))
+        notice_closing(self._connection)
         self._connection.set_listener("test", self)
         self._connection.connect(user, password, headers={"client-id": client_id})
         self._expect_login()
+
+    @property
+    def is_open(self):
+        return self._connection.is_connected()
 
     def _transmit(self, command, headers, body):
         self._connection.send_frame(command, headers, body)

@@ -23,6 +23,21 @@ provider "aws" {{
   skip_metadata_api_check = true
 }}
 
+resource "aws_mq_configuration" "tuned" {{
+  name           = "tf-tuned"
+  engine_type    = "ActiveMQ"
+  engine_version = "5.17.6"
+  data           = <<-XML
+    <?xml version="1.0" encoding="UTF-8" standalone="yes"?>
+    <broker start="false" schedulerSupport="true" xmlns="http://activemq.apache.org/schema/core">
+      <!-- A comment, and attributes in no particular order. -->
+      <plugins>
+        <timeStampingBrokerPlugin zeroExpirationOverride="86400000" futureOnly="true"/>
+      </plugins>
+    </broker>
+  XML
+}}
+
 resource "aws_mq_broker" "minimal" {{
   broker_name        = "tf-minimal"
   engine_type        = "ActiveMQ"
@@ -42,10 +57,15 @@ resource "aws_mq_broker" "as_found_in_the_wild" {{
   storage_type               = "ebs"
   authentication_strategy    = "SIMPLE"
   auto_minor_version_upgrade = true
+  apply_immediately          = true
   publicly_accessible        = true
   security_groups            = ["sg-0123456789abcdef0"]
   subnet_ids                 = ["subnet-0123456789abcdef0"]
   tags                       = {{ team = "a b+c/é" }}
+  configuration {{
+    id       = aws_mq_configuration.tuned.id
+    revision = aws_mq_configuration.tuned.latest_revision
+  }}
   logs {{
     general = true
   }}
@@ -140,6 +160,11 @@ def test_terraforms_aws_provider_applies_plans_nothing_and_destroys(plane, clien
         client.send("queue", "orders", "hello")
         assert drain(client, "orders") == ["hello"]
 
+    assert "No changes." in tofu("plan", "-detailed-exitcode")
+
+    (tmp_path / "main.tf").write_text(MAIN_TF.replace("86400000", "3600000").replace("dev", "qa"))
+    tofu("apply", "-auto-approve")
+    assert plane.view("tf-full")["configuration"]["revision"] == 3
     assert "No changes." in tofu("plan", "-detailed-exitcode")
 
     tofu("destroy", "-auto-approve")

@@ -30,14 +30,12 @@ def test_a_broker_from_its_name_alone_to_its_deletion(plane, clients):
     assert "plain-and-simple  RUNNING  healthy" in plane.run("broker", "list").out
     assert "heap 512 MiB" in plane.run("broker", "show", view["id"]).out
 
-    made = plane.json("user", "create", view["name"], "alice", "-g", "ops", "-g", "dev")
-    plane.run(
-        "user", "update", view["name"], "admin", "--password-stdin", input=b"a new password\r\n"
-    )
-    pending = [
-        (u["username"], u["pending_change"]) for u in plane.json("user", "list", view["name"])
-    ]
-    assert pending == [("admin", "UPDATE"), ("alice", "CREATE")]
+    made = plane.json("user", "create", view["name"], "alice", "-g", "ops", "--no-apply")
+    change = ["user", "update", view["name"], "admin", "--password-stdin"]
+    plane.run(*change, input=b"a new password\r\n")
+    clients.connect(plane, view, user="admin", password="a new password")
+    users = plane.json("user", "list", view["name"])
+    assert [user["pending_change"] for user in users] == [None, "CREATE"]
     plane.run("broker", "reboot", view["name"])
     clients.connect(plane, view, user="alice", password=made["password"])
     clients.connect(plane, view, user="admin", password="a new password")
@@ -97,6 +95,20 @@ def test_receive_takes_only_what_it_prints(plane, broker):
     assert (
         "Got 0 of 1" in plane.run("receive", "shared", name, "--timeout", ".1", succeeds=False).err
     )
+
+
+def test_receive_ends_when_the_broker_goes_away(plane, own_broker):
+    plane.run("send", own_broker["name"], "orders", "first")
+    command = [plane.command, "receive", own_broker["name"], "orders", "--count=0", "--timeout=0"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, env=plane.environment, **pipes) as receiving:
+        try:
+            assert receiving.stdout.readline() == b"first\n"
+            plane.delete(own_broker["id"])
+            assert receiving.wait(60) == 1
+        finally:
+            receiving.kill()
+        assert b"Traceback" not in receiving.stderr.read()
 
 
 @pytest.mark.parametrize(
