@@ -37,7 +37,7 @@ class PlaneSettings(CommonSettings):
     @classmethod
     def _are_host_patterns(cls, value: object) -> object:
         patterns = value.replace(",", " ").split() if isinstance(value, str) else value
-        if isinstance(patterns, list):
+        if isinstance(patterns, list | tuple):
             for pattern in patterns:
                 HostPattern.parse(str(pattern))
         return patterns

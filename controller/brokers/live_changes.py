@@ -28,37 +28,53 @@ from engine_rules.registry import ENGINES
 class LiveChange(BaseModel):
     users: dict[str, Profile | None] = {}
     setup: dict[str, Any] = {}  # columns of the current setup
-    words: list[str] = []
+    user_words: dict[str, str] = {}
+    setup_words: list[str] = []
 
     @classmethod
     def of(cls, broker: Broker) -> "LiveChange":
         return cls.model_validate(broker.applying or {})
+
+    @property
+    def words(self) -> list[str]:
+        return [*self.user_words.values(), *self.setup_words]
+
+    @property
+    def configuration_id(self) -> str | None:
+        """Only when a whole revision is on its way."""
+        return self.setup.get("configuration_id")
+
+    @property
+    def revision_name(self) -> str | None:
+        whole = self.configuration_id
+        return whole and f"{whole}:{self.setup['configuration_revision']}"
 
 
 def begin_live_change(
     db: Session, plane: Plane, broker: Broker, only_users: list[str] | None
 ) -> Applied:
     change = LiveChange.of(broker)
-    applied = []
+    user_words = {}
     for user in broker.users:
         asked = only_users is None or user.username in only_users
         # Compared with what is on its way, so that undoing that is a change too.
         if asked and user.wanted != change.users.get(user.username, user.current):
             change.users[user.username] = user.wanted
-            applied.append(describe_user_change(user))
+            user_words[user.username] = describe_user_change(user)
     for name in change.users.keys() - {user.username for user in broker.users}:
         if change.users[name] and (only_users is None or name in only_users):
             change.users[name] = None
-            applied.append(f"delete user {name}")
+            user_words[name] = f"delete user {name}"
+    change.user_words |= user_words
+    applied = list(user_words.values())
     needs_restart: list[str] = []
     if only_users is None:
-        change.setup, in_document, needs_restart = _plan_document(db, plane, broker)
-        applied += in_document
+        change.setup, change.setup_words, needs_restart = _plan_document(db, plane, broker)
+        applied += change.setup_words
         needs_restart += describe_restart_changes(broker)
-    change.words = list(dict.fromkeys(change.words + applied))
     if change != LiveChange.of(broker):
         broker.applying = change.model_dump(mode="json")
-        if change.setup:
+        if change.setup or broker.pending is None:  # else it is about the pending setup
             broker.failure = None
         broker.update_instances(now(db))
     return Applied(applied=applied, needs_restart=needs_restart)

@@ -31,6 +31,8 @@ def lock_for_change(db: Session, caller: Caller, broker_id: str) -> Broker:
             "broker-id",
         )
     broker.changed_at = now(db)
+    if not broker.has_pending_changes:  # an old failure must not hold up what is asked for next
+        broker.failure = None
     return broker
 
 

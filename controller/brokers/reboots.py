@@ -1,14 +1,18 @@
 """Beginning a reboot, whether a caller or the maintenance window asks for it."""
 
 from contextlib import suppress
+from datetime import datetime
 
 from sqlalchemy.orm import Session
 
 from controller.brokers.documents import fit_document
 from controller.brokers.models import Broker
+from controller.brokers.pending import describe_pending
 from controller.brokers.setups import stage
+from controller.brokers.situation import newer_patch
 from controller.brokers.steps import Step
 from controller.brokers.updates import too_small
+from controller.catalogue.choices import choose_engine
 from controller.core.schemas import Invalid
 from controller.core.service import Plane
 from controller.events.history import record
@@ -18,6 +22,20 @@ from controller.sql.database import now
 def begin_reboot(db: Session, plane: Plane, broker: Broker) -> None:
     broker.failure = broker.applying = None
     _withdraw_outgrown_resize(db, broker)
+    _restart(db, plane, broker)
+
+
+def begin_maintenance(db: Session, plane: Plane, broker: Broker, moment: datetime) -> None:
+    broker.failure, broker.maintained_at = None, moment
+    if patch := newer_patch(broker, choose_engine(db, broker.engine)):
+        stage(broker, build=patch.version)
+    _withdraw_outgrown_resize(db, broker)
+    if words := "; ".join(describe_pending(broker)):
+        record(db, broker, "MaintenanceBegan", f"The window is open, so it reboots to: {words}.")
+        _restart(db, plane, broker)
+
+
+def _restart(db: Session, plane: Plane, broker: Broker) -> None:
     # The operator's allow-list may have changed. Nothing may block a reboot, though.
     with suppress(Invalid):
         stage(broker, **fit_document(db, plane, broker, broker.wanted.values))

@@ -3,9 +3,9 @@
 from sqlalchemy import Select, select
 from sqlalchemy.orm import selectinload
 
-from controller.brokers import views
+from controller.brokers import amazon_views, native_views
+from controller.brokers.consent import drop_stale_consent, set_consent
 from controller.brokers.creation import admit
-from controller.brokers.listeners import listener_kinds
 from controller.brokers.live_changes import begin_live_change
 from controller.brokers.lookup import (
     find_broker,
@@ -15,19 +15,16 @@ from controller.brokers.lookup import (
 )
 from controller.brokers.models import Broker, Instance
 from controller.brokers.pending import describe_pending
+from controller.brokers.plaintext import stage_plaintext
 from controller.brokers.reboots import begin_reboot
 from controller.brokers.schemas import amazon, native
-from controller.brokers.setups import stage
 from controller.brokers.specs import assigned_spec
 from controller.brokers.steps import Step
 from controller.brokers.updates import change_at_once, stage_update
-from controller.brokers.validation import check_ports
 from controller.core.paging import page_of_rows
 from controller.core.schemas import Caller, Conflict, Invalid, Page, PageRequest, Refusal, Role
 from controller.core.service import Plane
 from controller.events.history import record
-from controller.installation.models import Installation
-from controller.nodes.placement import reserve_ports
 from controller.sql.database import now
 from controller.users.schemas import NewUser
 from engine_rules.registry import DEFAULT_ENGINE, ENGINES
@@ -67,7 +64,7 @@ def create_native(plane: Plane, caller: Caller, request: native.BrokerCreate) ->
     )
     try:
         with plane.database.write() as db:
-            view = views.view(db, plane, admit(db, plane, caller, as_amazon, request))
+            view = native_views.view(db, plane, admit(db, plane, caller, as_amazon, request))
     except Refusal as refusal:
         refusal.field = _NATIVE_FIELDS.get(refusal.field or "", refusal.field)
         raise
@@ -77,18 +74,18 @@ def create_native(plane: Plane, caller: Caller, request: native.BrokerCreate) ->
 
 def describe_broker(plane: Plane, caller: Caller, broker_id: str) -> amazon.DescribeBrokerReply:
     with plane.database.read() as db:
-        return views.description(db, plane, find_broker(db, caller, broker_id))
+        return amazon_views.description(db, plane, find_broker(db, caller, broker_id))
 
 
 def view_broker(plane: Plane, caller: Caller, name_or_id: str) -> native.BrokerView:
     with plane.database.read() as db:
-        return views.view(db, plane, find_by_name_or_id(db, caller, name_or_id))
+        return native_views.view(db, plane, find_by_name_or_id(db, caller, name_or_id))
 
 
 def list_brokers(plane: Plane, caller: Caller, page: PageRequest) -> amazon.ListBrokersReply:
     with plane.database.read() as db:
         brokers, token = page_of_rows(db, _brokers_of(caller), Broker.name, page)
-        summaries = [views.summary(plane, broker) for broker in brokers]
+        summaries = [amazon_views.summary(plane, broker) for broker in brokers]
     return amazon.ListBrokersReply(broker_summaries=summaries, next_token=token)
 
 
@@ -98,7 +95,9 @@ def list_views(plane: Plane, caller: Caller, page: PageRequest) -> Page[native.B
     )
     with plane.database.read() as db:
         brokers, token = page_of_rows(db, query, Broker.name, page)
-        return Page(items=[views.view(db, plane, broker) for broker in brokers], next_token=token)
+        return Page(
+            items=[native_views.view(db, plane, broker) for broker in brokers], next_token=token
+        )
 
 
 def _brokers_of(caller: Caller) -> Select[Broker]:
@@ -140,12 +139,13 @@ def update_broker(
         broker = lock_for_change(db, caller, broker_id)
         if stage_update(db, plane, caller, broker, request):
             broker.failure = None
+            drop_stale_consent(broker)
             words = "; ".join(describe_pending(broker)) or "nothing"
             record(db, broker, "UpdateBroker", f"Now pending: {words}.", caller)
         if changed := change_at_once(broker, request):
             broker.next_run_at = now(db)
             record(db, broker, "UpdateBroker", f"Changed its {' and '.join(changed)}.", caller)
-        return views.update_reply(plane, broker)
+        return amazon_views.update_reply(plane, broker)
 
 
 def apply_changes(
@@ -153,8 +153,9 @@ def apply_changes(
 ) -> native.Applied:
     with plane.database.write() as db:
         broker = lock_named_for_change(db, caller, name_or_id)
+        generation = broker.generation
         result = begin_live_change(db, plane, broker, request.users)
-        if result.applied:
+        if result.applied and broker.generation > generation:
             record(db, broker, "ApplyChanges", f"Asked to {'; '.join(result.applied)}.", caller)
     plane.wake_controller()
     return result
@@ -163,19 +164,10 @@ def apply_changes(
 def consent_to_wipe(
     plane: Plane, caller: Caller, name_or_id: str, request: native.WipeConsent
 ) -> native.BrokerView:
-    """It holds for one revision: the pending one, else the current."""
     with plane.database.write() as db:
         broker = lock_named_for_change(db, caller, name_or_id)
-        wanted = broker.wanted
-        if request.allowed and not wanted.wiping:
-            raise Invalid(f"Nothing in [{wanted.revision_name}] would wipe messages.", "allowed")
-        consent = wanted.revision_name if request.allowed else None
-        if consent != broker.wipe_consent:
-            broker.wipe_consent = consent
-            broker.update_instances(now(db))
-            words = f"Let {consent} wipe" if consent else "Withdrew the consent to wipe"
-            record(db, broker, "ConsentToWipe", f"{words} stored messages.", caller)
-        view = views.view(db, plane, broker)
+        set_consent(db, caller, broker, allowed=request.allowed)
+        view = native_views.view(db, plane, broker)
     plane.wake_controller()
     return view
 
@@ -197,39 +189,11 @@ def change_plaintext(
 ) -> native.BrokerView:
     with plane.database.write() as db:
         broker = lock_named_for_change(db, caller, name_or_id)
-        engine = ENGINES[broker.engine]
-        check_ports(request.ports, engine, plane.settings, plaintext=request.plaintext)
-        (instance,) = broker.instances
-        _release_replaced_ports(broker, instance, request.ports)
-        db.flush()
-        held = instance.port_numbers
-        kinds = listener_kinds(engine, plaintext=request.plaintext)
-        instance.ports += reserve_ports(
-            db,
-            Installation.lock(db),
-            plane.settings.ports,
-            instance.node.machine_id,
-            [kind.name for kind in kinds if kind.name not in held],
-            {name: number for name, number in request.ports.items() if name not in held},
-        )
-        if stage(broker, plaintext=request.plaintext):
+        if stage_plaintext(db, plane, broker, request):
+            broker.failure = None
             message = f"Asked to turn plain-text listeners {'on' if request.plaintext else 'off'}."
             record(db, broker, "ChangePlaintext", message, caller)
-        return views.view(db, plane, broker)
-
-
-def _release_replaced_ports(broker: Broker, instance: Instance, chosen: dict[str, int]) -> None:
-    """A listener that is off may move: its port may be one that another program holds."""
-    in_force = listener_kinds(ENGINES[broker.engine], plaintext=broker.shown.plaintext)
-    for port in list(instance.ports):
-        if chosen.get(port.listener, port.number) == port.number:
-            continue
-        if any(kind.name == port.listener for kind in in_force):
-            raise Invalid(
-                f"[{port.listener}] is in use, so it keeps port [{port.number}].",
-                f"ports.{port.listener}",
-            )
-        instance.ports.remove(port)
+        return native_views.view(db, plane, broker)
 
 
 def describe_shared_resources(

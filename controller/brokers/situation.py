@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from contracts.reports import InstanceReport
 from controller.brokers.maintenance import Window
 from controller.brokers.models import Broker
-from controller.brokers.steps import POLL_SECONDS, Situation, Step
+from controller.brokers.steps import IDLE_SECONDS, POLL_SECONDS, Situation, Step
 from engine_rules.engine import Build, Engine, version_numbers
 
 # Terraform makes a change in several calls, and does not retry one that a reboot refuses.
@@ -16,7 +16,8 @@ def situation_of(broker: Broker, engine: Engine, now: datetime) -> Situation:
     (instance,) = broker.instances
     report = instance.observed
     maintenance_at = _maintenance_time(broker, engine, now)
-    duties = [time for time in (maintenance_at, instance.certificate_renews_at) if time]
+    duties = [at for at in (maintenance_at, instance.certificate_renews_at) if at and at > now]
+    next_duty = (min(duties) - now).total_seconds() if duties else IDLE_SECONDS
     return Situation(
         step=Step(broker.step),
         time_in_step=now - broker.step_began_at,
@@ -31,7 +32,7 @@ def situation_of(broker: Broker, engine: Engine, now: datetime) -> Situation:
         certificate_is_due=(instance.certificate_renews_at or now) < now,
         maintenance_is_due=maintenance_at <= now,
         store_is_ahead=_store_ahead(broker, report),
-        seconds_to_next_duty=max(POLL_SECONDS, (min(duties) - now).total_seconds()),
+        seconds_to_next_duty=max(POLL_SECONDS, next_duty),
     )
 
 
@@ -47,7 +48,7 @@ def _maintenance_time(broker: Broker, engine: Engine, now: datetime) -> datetime
     window = Window.of(broker.maintenance_window)
     opened = window.opened_at(now)
     # What was rolled back would fail again, at the cost of an outage every week.
-    has_work = not broker.failure and (broker.has_pending_changes or newer_patch(broker, engine))
+    has_work = not broker.failure if broker.has_pending_changes else newer_patch(broker, engine)
     if opened and has_work and not (broker.maintained_at and broker.maintained_at >= opened):
         return broker.changed_at + QUIET_BEFORE_MAINTENANCE
     return window.next_start(now)

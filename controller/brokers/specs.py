@@ -87,6 +87,6 @@ def _workload(db: Session, plane: Plane, broker: Broker, instance: Instance) -> 
         store_id=instance.store_id,
         directory=directory_for_spec(plane, broker, setup),
         bridge_logins=tuple(bridge_logins),
-        may_wipe=broker.wipe_consent == setup.revision_name,
+        may_wipe=broker.wipe_consent == (live.revision_name or setup.revision_name),
         package_lock=added.lock if added else None,
     )

@@ -157,14 +157,18 @@ def _running(seen: Situation) -> Decision:
     if seen.store_is_ahead:
         return KeepUpgrade(seen.store_is_ahead)
     if seen.applying:
-        if cause := (seen.report and seen.report.refused_change) or _cannot_start(seen):
-            return AbandonLiveChange(cause)
+        if seen.report and seen.report.refused_change:
+            return AbandonLiveChange(seen.report.refused_change)
         if _is(seen, Phase.READY):
             return ConfirmLiveChange()
+        if cause := _cannot_start(seen):
+            return AbandonLiveChange(cause)
         return Wait(progress(seen))
+    if seen.node_silence:  # it could take neither a certificate nor a reboot
+        return _rest(seen)
     if seen.certificate_is_due:
         return RenewCertificate()
-    if seen.maintenance_is_due and not seen.node_silence:
+    if seen.maintenance_is_due:
         return Maintain()
     return _rest(seen)
 
@@ -196,7 +200,8 @@ def _creating(seen: Situation) -> Decision:
 
 def _rebooting(seen: Situation) -> Decision:
     trying_changes = seen.step is Step.REBOOTING
-    if seen.store_is_ahead:
+    # Only the node knows whether a client came, so it gets its chance to put the old store back.
+    if seen.store_is_ahead and (trying_changes or _is(seen, Phase.FAILING) or _cannot_start(seen)):
         return KeepUpgrade(seen.store_is_ahead)
     if _is(seen, Phase.READY):
         return Finish("The broker is running again.", promote=trying_changes)

@@ -16,7 +16,7 @@ from controller.core.schemas import Caller, Invalid, quoted
 from controller.core.service import Plane
 from controller.installation.models import Installation
 from controller.nodes.placement import place
-from engine_rules.engine import Engine, version_numbers
+from engine_rules.engine import Build, Engine, version_numbers
 from plumbing.text import human_bytes
 
 
@@ -28,6 +28,7 @@ def stage_update(
     check_options(request, engine)
     if request.resource_share_arns:
         raise Invalid("Resource shares are not offered.", "resourceShareArns")
+    _respell(broker, request)
     before = broker.wanted.values
     setup = before | _logins(plane, broker, request)
     if request.engine_version:
@@ -57,6 +58,15 @@ def change_at_once(broker: Broker, request: UpdateBrokerRequest) -> list[str]:
     return [name.replace("_", " ") for name in changed]
 
 
+def _respell(broker: Broker, request: UpdateBrokerRequest) -> None:
+    """Another spelling of the same value is given back at once, and is worth no restart."""
+    for column in ("authentication_strategy", "host_instance_type"):
+        asked = getattr(request, column) or ""
+        for setup in (broker.shown, broker.wanted):
+            if asked.lower() == getattr(setup, column).lower():
+                setattr(setup, column, asked)
+
+
 def _logins(plane: Plane, broker: Broker, request: UpdateBrokerRequest) -> dict[str, Any]:
     if not (request.authentication_strategy or request.ldap_server_metadata):
         return {}
@@ -79,7 +89,8 @@ def _version(plane: Plane, broker: Broker, engine: Engine, version: str) -> dict
     build = choose_build(engine, version, substitute=plane.settings.substitute_versions)
     current = broker.shown
     older_line = version_numbers(version)[:2] < version_numbers(current.engine_version)[:2]
-    if older_line or build.numbers < version_numbers(current.build):
+    goes_back = older_line or build.numbers < version_numbers(current.build)
+    if goes_back and not _undoes_unfinished_upgrade(broker, build):
         raise Invalid(
             f"The broker runs [{current.build}], and cannot go back to {quoted(version)}: "
             "an older engine may not read its store.",
@@ -88,15 +99,28 @@ def _version(plane: Plane, broker: Broker, engine: Engine, version: str) -> dict
     return {"engine_version": version, "build": build.version}
 
 
+def _undoes_unfinished_upgrade(broker: Broker, build: Build) -> bool:
+    """A reboot that outlasts its deadline makes its build current, though it may never start."""
+    reports = [instance.observed for instance in broker.instances]
+    return all(
+        report
+        and report.store_build
+        and version_numbers(report.store_build) <= build.numbers < Build(broker.shown.build).numbers
+        for report in reports
+    )
+
+
 def _size(db: Session, plane: Plane, broker: Broker, name: str) -> dict[str, Any]:
     for setup in (broker.shown, broker.wanted):
         if name == setup.host_instance_type:
             return {"host_instance_type": name, "limits_json": setup.limits_json}
     size = choose_size(plane.sizes, name)
     check_storage_type(broker.storage_type, name, size, "hostInstanceType")
-    Installation.lock(db)
-    for instance in broker.instances:
-        place(db, name, size.limits, resizing=instance)
+    held = broker.shown.limits
+    if any(amount > getattr(held, limit) for limit, amount in size.limits):
+        Installation.lock(db)
+        for instance in broker.instances:
+            place(db, name, size.limits, resizing=instance)
     if objection := too_small(broker, size.limits.store_bytes):
         raise Invalid(f"The broker cannot become {quoted(name)}: {objection}", "hostInstanceType")
     return {"host_instance_type": name, "limits_json": size.limits.model_dump()}

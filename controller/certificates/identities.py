@@ -1,6 +1,6 @@
 """The certificate that each instance holds. It lasts across reboots, until it is renewed."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -49,6 +49,18 @@ def issue_identity(db: Session, plane: Plane, broker: Broker, instance: Instance
     # One that ends with its CA cannot be bettered until the CA is replaced.
     if moment + lifetime < pem.expiry(installation.ca_certificate):
         instance.certificate_renews_at = moment + lifetime * _SHARE_OF_LIFE_BEFORE_RENEWAL
+
+
+def plan_move(plane: Plane, instance: Instance, moment: datetime, *, at_once: bool) -> None:
+    """After a change of CA. Clients need time to learn of it, so the default is the usual date."""
+    if instance.certificate_authority is None or instance.certificate_expires_at is None:
+        return
+    if at_once:
+        instance.certificate_renews_at = moment
+    elif instance.certificate_renews_at is None:  # it ends with the former CA
+        lifetime = timedelta(days=plane.settings.certificate_days)
+        margin = lifetime * (1 - _SHARE_OF_LIFE_BEFORE_RENEWAL)
+        instance.certificate_renews_at = max(moment, instance.certificate_expires_at - margin)
 
 
 def hold_identity(plane: Plane, instance: Instance, identity: TlsIdentity) -> None:

@@ -32,8 +32,10 @@ def java_trust_store(plane: Plane) -> bytes:
 
 def replace_authority(plane: Plane, caller: Caller, request: AuthorityChange) -> CertificateView:
     caller.require_owner(Role.ADMIN)
+    with plane.database.read() as db:
+        moment = now(db)
+    chain, key = pem.check_authority(request.certificate_pem, request.private_key_pem, moment)
     with plane.database.write() as db:
-        chain, key = pem.check_authority(request.certificate_pem, request.private_key_pem, now(db))
         # Brokers first, as every other writer takes them.
         locked = select(Broker).order_by(Broker.id).with_for_update(key_share=True)
         brokers = db.scalars(locked).all()
@@ -44,9 +46,7 @@ def replace_authority(plane: Plane, caller: Caller, request: AuthorityChange) ->
         installation.ca_key_sealed = plane.vault.seal(key, CA_KEY_PURPOSE)
         for broker in brokers:
             for instance in broker.instances:
-                ends_with_its_ca = instance.certificate_renews_at is None
-                if instance.certificate_authority and (request.renew_now or ends_with_its_ca):
-                    instance.certificate_renews_at = now(db)
+                identities.plan_move(plane, instance, now(db), at_once=request.renew_now)
             broker.update_instances(now(db))  # so that bridges trust the new CA
         view = _view(chain, chain)
         record(db, installation, "ReplaceAuthority", f"The CA is now {view.subject}.", caller)
@@ -65,11 +65,15 @@ def view_certificate(plane: Plane, caller: Caller, name_or_id: str) -> BrokerCer
 def set_certificate(
     plane: Plane, caller: Caller, name_or_id: str, request: CertificateAndKey
 ) -> BrokerCertificateView:
+    caller.require(Role.OPERATOR)
+    with plane.database.read() as db:
+        found, moment = find_by_name_or_id(db, caller, name_or_id), now(db)
+    # Between transactions: checking a large RSA key takes seconds.
+    chain, key = pem.check_identity(
+        request.certificate_pem, request.private_key_pem, found.host_name, moment
+    )
     with plane.database.write() as db:
-        broker = lock_named_for_change(db, caller, name_or_id)
-        chain, key = pem.check_identity(
-            request.certificate_pem, request.private_key_pem, broker.host_name, now(db)
-        )
+        broker = lock_named_for_change(db, caller, found.id)
         identity = TlsIdentity(certificate_pem=chain, private_key_pem=key, ca_pem="")
         for instance in broker.instances:
             identities.hold_identity(plane, instance, identity)

@@ -5,9 +5,9 @@ import base64
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from controller.brokers.models import Broker, Setup, SetupRole
 from controller.catalogue.choices import check_strategy, choose_build, choose_engine
 from controller.configurations import inspection
+from controller.configurations.attachment import brokers_using
 from controller.configurations.creation import add_configuration
 from controller.configurations.lookup import find_configuration, find_revision
 from controller.configurations.models import Configuration, Revision
@@ -169,12 +169,7 @@ def delete_configuration(
     caller.require(Role.OPERATOR)
     with plane.database.write() as db:
         configuration = find_configuration(db, caller, configuration_id, lock=True)
-        using = (
-            select(Broker.name)
-            .join(Setup)
-            .where(Setup.configuration_id == configuration.id, Setup.role != SetupRole.PAST)
-        )
-        if names := sorted(set(db.scalars(using))):
+        if names := brokers_using(db, configuration):
             raise Conflict(
                 f"Configuration [{configuration.id}] is in use by [{', '.join(names)}].",
                 "configuration-id",

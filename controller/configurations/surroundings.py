@@ -1,9 +1,10 @@
 """Runs the engine's configuration rules with what the plane knows of the account."""
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from controller.brokers.models import Broker, Instance, Port, Setup, SetupRole
+from controller.core.hosts import is_loopback
 from controller.core.schemas import Invalid
 from controller.core.service import Plane
 from controller.nodes.models import Node
@@ -49,7 +50,7 @@ def _own_addresses(
         (Port.listener == f"{protocol}-plain") & Setup.plaintext
     )
     listening = (
-        select(Broker.host_name, Node, Port.number)
+        select(Broker.host_name, Node, Instance, Port.number)
         .select_from(Broker)
         .join(Setup)
         .join(Instance, Instance.broker_id == Broker.id)
@@ -58,9 +59,14 @@ def _own_addresses(
         .where(Broker.account_id == account_id, Setup.role == SetupRole.CURRENT, open_to_bridges)
     )
     addresses = set()
-    for host_name, node, port in db.execute(listening):
+    for host_name, node, instance, port in db.execute(listening):
+        if (report := instance.observed) and port in report.busy_ports:
+            continue
         addresses.add((node.facts.ip_address, port))
         # A name that the tenant chose may lead anywhere.
         if host_name in ("localhost", plane.settings.host_name):
             addresses.add((host_name, port))
+    if db.execute(select(func.count(Node.machine_id.distinct()))).scalar_one() > 1:
+        # On another machine, the same loopback port may be anybody's.
+        return {(host, port) for host, port in addresses if not is_loopback(host)}
     return addresses

@@ -19,6 +19,13 @@ def split_port(text: str) -> tuple[str, int | None]:
     return match["bracketed"] or match["bare"], int(match["port"]) if match["port"] else None
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 @dataclass(frozen=True)
 class HostPattern:
     """A name, `*.domain`, an address or a network; with a port, or for any."""

@@ -20,6 +20,7 @@ Extension = TypeVar("Extension", bound=x509.ExtensionType)
 
 _CERTIFICATE, _KEY = "certificate_pem", "private_key_pem"
 _CURVES = (ec.SECP256R1, ec.SECP384R1, ec.SECP521R1)  # those that Java has
+_RSA_BITS = range(2048, 8192 + 1)
 _UNREADABLE = (
     ValueError,
     UnsupportedAlgorithm,
@@ -33,24 +34,38 @@ def read_chain(pem: str) -> list[x509.Certificate]:
     try:
         chain = x509.load_pem_x509_certificates(pem.encode())
         for certificate in chain:  # these parts are parsed only when asked for
-            _ = certificate.extensions, certificate.subject, certificate.public_key()
+            _ = certificate.extensions, certificate.subject, certificate.issuer
+            certificate.public_key()
     except _UNREADABLE:
         raise Invalid("The certificate must be X.509, in PEM.", _CERTIFICATE) from None
     return chain
 
 
 def read_key(pem: str) -> PrivateKey:
+    """Only for a key that `_check_key` has passed, or to learn its size."""
+    key = _load_key(pem, check_primes=False)
+    if isinstance(key, rsa.RSAPrivateKey) and key.key_size in _RSA_BITS:
+        return key
+    if isinstance(key, ec.EllipticCurvePrivateKey) and isinstance(key.curve, _CURVES):
+        return key
+    raise Invalid("The key must be RSA of 2048 to 8192 bits, or EC P-256, P-384 or P-521.", _KEY)
+
+
+def _check_key(pem: str) -> PrivateKey:
+    key = read_key(pem)  # first, because checking the primes of a huge key would take minutes
+    _load_key(pem, check_primes=True)
+    return key
+
+
+def _load_key(pem: str, *, check_primes: bool) -> object:
     try:
-        key = serialization.load_pem_private_key(pem.encode(), None)
+        return serialization.load_pem_private_key(
+            pem.encode(), None, unsafe_skip_rsa_key_validation=not check_primes
+        )
     except TypeError:
         raise Invalid("The key has a passphrase. Remove it with `openssl pkey`.", _KEY) from None
     except _UNREADABLE:
         raise Invalid("The key must be a private key, in PEM.", _KEY) from None
-    if isinstance(key, rsa.RSAPrivateKey) and key.key_size >= 2048:
-        return key
-    if isinstance(key, ec.EllipticCurvePrivateKey) and isinstance(key.curve, _CURVES):
-        return key
-    raise Invalid("The key must be RSA of 2048 bits or more, or EC P-256, P-384 or P-521.", _KEY)
 
 
 def chain_pem(chain: Iterable[x509.Certificate]) -> str:
@@ -109,7 +124,7 @@ def check_identity(
 def _check_pair(
     certificates: str, private_key: str, now: datetime
 ) -> tuple[list[x509.Certificate], PrivateKey]:
-    chain, key = read_chain(certificates), read_key(private_key)
+    chain, key = read_chain(certificates), _check_key(private_key)
     if chain[0].public_key() != key.public_key():
         chain.reverse()  # some authorities hand out the root first
     if chain[0].public_key() != key.public_key():

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from contracts.reports import NodeFacts
 from contracts.specs import Limits
 from controller.brokers.models import Instance, Port
 from controller.core.schemas import Conflict, Invalid
@@ -39,7 +40,7 @@ def place(db: Session, size_name: str, limits: Limits, resizing: Instance | None
         Candidate(
             id=node.id,
             name=node.name,
-            facts=node.facts,
+            facts=_facts_without(node, resizing),
             reporting=node.silence(moment) is None,
             instances=instances[node.id],
             reserved_memory_bytes=memory[node.machine_id],
@@ -48,6 +49,12 @@ def place(db: Session, size_name: str, limits: Limits, resizing: Instance | None
         for node in ([resizing.node] if resizing else nodes.values())
     ]
     return nodes[choose_node(candidates, size_name, limits).id]
+
+
+def _facts_without(node: Node, resizing: Instance | None) -> NodeFacts:
+    report = resizing.observed if resizing else None
+    stored = report.limits.store_used_bytes if report and report.limits else 0
+    return node.facts.model_copy(update={"disk_free_bytes": node.facts.disk_free_bytes + stored})
 
 
 def free_uid(db: Session, first_uid: int) -> int:

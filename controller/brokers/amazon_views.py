@@ -1,36 +1,19 @@
-"""A broker's rows as replies: Amazon's, and ours."""
+"""A broker's rows as Amazon's replies."""
 
-from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
 from sqlalchemy.orm import Session
 
+from controller.brokers.condition import broker_problems, endpoints_of
 from controller.brokers.directories import open_directory
-from controller.brokers.health import Circumstances, Problem, health_of, problems_of
-from controller.brokers.listeners import endpoint_url, listeners_of
-from controller.brokers.maintenance import Window
-from controller.brokers.models import Broker, Instance, Setup, SetupRole
-from controller.brokers.pending import describe_pending
-from controller.brokers.schemas import amazon, native
-from controller.brokers.situation import situation_of
+from controller.brokers.models import Broker, Setup, SetupRole
+from controller.brokers.schemas import amazon
 from controller.brokers.steps import Step
 from controller.core.service import Plane
 from controller.sql.database import now
 from controller.tags.store import tags_of
 from controller.users.schemas import UserSummary
-from engine_rules.registry import ENGINES
-
-RECORDED_ONLY = [
-    "encryptionOptions",
-    "logs",
-    "publiclyAccessible",
-    "securityGroups",
-    "storageType",
-    "subnetIds",
-    "users.consoleAccess",
-    "users.replicationUser",
-]
 
 
 def summary(plane: Plane, broker: Broker) -> amazon.BrokerSummary:
@@ -56,7 +39,7 @@ def description(db: Session, plane: Plane, broker: Broker) -> amazon.DescribeBro
         **dict(summary(plane, broker)),
         actions_required=[
             amazon.ActionRequired(action_required_code=p.code, action_required_info=p.message)
-            for p in _problems(broker, now(db))
+            for p in broker_problems(broker, now(db))
         ],
         authentication_strategy=setup.authentication_strategy,
         auto_minor_version_upgrade=broker.auto_minor_version_upgrade,
@@ -66,7 +49,7 @@ def description(db: Session, plane: Plane, broker: Broker) -> amazon.DescribeBro
                 ip_address=instance.node.facts.ip_address,
             )
             for instance in broker.instances
-            if (endpoints := _endpoints(broker, instance))
+            if (endpoints := endpoints_of(broker, instance))
         ],
         configurations=_configurations(broker),
         data_replication_mode="NONE",
@@ -134,84 +117,6 @@ def _directory(
     return amazon.LdapServerMetadataOutput.model_validate(held.model_dump()) if held else None
 
 
-def view(db: Session, plane: Plane, broker: Broker) -> native.BrokerView:
-    setup, step = broker.shown, Step(broker.step)
-    moment = now(db)
-    problems = _problems(broker, moment)
-    changing = broker.wanted.revision_name != setup.revision_name
-    return native.BrokerView(
-        id=broker.id,
-        arn=plane.arn(broker.account_id, broker.arn_resource),
-        name=broker.name,
-        state=step.state,
-        health=health_of(step, problems),
-        reason=problems[0].message if problems else broker.reason,
-        problems=[native.ProblemView(code=p.code, message=p.message) for p in problems],
-        created_at=broker.created_at,
-        engine=broker.engine,
-        engine_version=setup.engine_version,
-        build=setup.build,
-        size=setup.host_instance_type,
-        limits=setup.limits,
-        host_name=broker.host_name,
-        plaintext=setup.plaintext,
-        endpoints=[e for instance in broker.instances for e in _endpoints(broker, instance)],
-        instances=[_instance_view(instance) for instance in broker.instances],
-        authentication=setup.authentication_strategy.lower(),
-        own_certificate=any(instance.has_own_certificate for instance in broker.instances),
-        configuration=_revision_view(setup),
-        pending_configuration=_revision_view(broker.wanted) if changing else None,
-        pending_changes=describe_pending(broker),
-        applying=step is Step.RUNNING and _is_applying(broker),
-        auto_upgrade=broker.auto_minor_version_upgrade,
-        next_maintenance_at=Window.of(broker.maintenance_window).next_start(moment),
-        recorded_only=RECORDED_ONLY,
-        tags=tags_of(db, broker.id),
-    )
-
-
-def _revision_view(setup: Setup) -> native.RevisionView:
-    return native.RevisionView(id=setup.configuration_id, revision=setup.configuration_revision)
-
-
-def _is_applying(broker: Broker) -> bool:
-    reports = (instance.observed for instance in broker.instances)
-    unheard = any(report and report.generation < broker.generation for report in reports)
-    return unheard or broker.applying is not None
-
-
-def _problems(broker: Broker, moment: datetime) -> list[Problem]:
-    expiries = [
-        instance.certificate_expires_at - moment
-        for instance in broker.instances
-        if instance.certificate_expires_at and (instance.certificate_renews_at or moment) <= moment
-    ]
-    pending = broker.pending
-    unconsented = pending.wiping if pending and pending.revision_name != broker.wipe_consent else []
-    known = Circumstances(
-        failure=broker.failure,
-        certificate_left=min(expiries, default=None),
-        unconsented=tuple(unconsented),
-        left_out=tuple(broker.shown.left_out),
-    )
-    return problems_of(situation_of(broker, ENGINES[broker.engine], moment), known)
-
-
-def _endpoints(broker: Broker, instance: Instance) -> list[native.Endpoint]:
-    if broker.current is None:
-        return []
-    return [
-        native.Endpoint(
-            protocol=kind.protocol,
-            tls=kind.tls,
-            host=broker.host_name,
-            port=port,
-            url=endpoint_url(kind.scheme, broker.host_name, port),
-        )
-        for kind, port in listeners_of(broker, instance, plaintext=broker.current.plaintext)
-    ]
-
-
 def _configurations(broker: Broker) -> amazon.Configurations:
     current = _revision(broker.current) if broker.current else None
     pending = _revision(broker.pending) if broker.pending else None
@@ -222,18 +127,4 @@ def _configurations(broker: Broker) -> amazon.Configurations:
     ]
     return amazon.Configurations(
         current=current, history=replaced, pending=pending if pending != current else None
-    )
-
-
-def _instance_view(instance: Instance) -> native.InstanceView:
-    report = instance.observed
-    return native.InstanceView(
-        id=instance.id,
-        node=instance.node.name,
-        ip_address=instance.node.facts.ip_address,
-        phase=report.phase if report else None,
-        pid=report.pid if report else None,
-        deaths=report.deaths if report else 0,
-        limits_in_force=report.limits if report else None,
-        certificate_expires_at=instance.certificate_expires_at,
     )

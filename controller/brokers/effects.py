@@ -1,0 +1,121 @@
+"""What each of a step's decisions does to the rows."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from controller.brokers import steps
+from controller.brokers.documents import fit_document
+from controller.brokers.live_changes import LiveChange, confirm_live_change
+from controller.brokers.models import Broker, Setup
+from controller.brokers.reboots import begin_maintenance
+from controller.brokers.setups import change_current, promote_setup, stage
+from controller.brokers.specs import assign_spec
+from controller.brokers.steps import Step
+from controller.certificates.identities import issue_identity
+from controller.core.schemas import Invalid
+from controller.core.service import Plane
+from controller.events.history import record
+from controller.installation.models import Installation
+from controller.nodes.placement import reserve_ports
+from controller.tags.store import remove_tags
+from controller.users.profiles import promote_users
+from engine_rules.engine import Build, version_numbers
+
+
+def carry_out(
+    db: Session,
+    plane: Plane,
+    broker: Broker,
+    decision: steps.Change,
+    moment: datetime,
+) -> None:
+    match decision:
+        case steps.Assign():
+            for instance in broker.instances:
+                assign_spec(db, plane, broker, instance)
+        case steps.MovePorts(ports):
+            try:
+                _move_ports(db, plane, broker, ports)
+            except Invalid as no_ports_left:
+                carry_out(db, plane, broker, steps.Fail(no_ports_left.message), moment)
+        case steps.Finish(reason, promote):
+            action = "BrokerCreated" if broker.step == Step.CREATING else "RebootEnded"
+            if promote:
+                promote_setup(broker)
+                promote_users(broker)
+            broker.enter(Step.RUNNING, "", moment)
+            record(db, broker, action, reason)
+        case steps.Fail(cause):
+            broker.failure = cause
+            broker.generation += 1
+            broker.enter(Step.FAILED, "", moment)
+            record(db, broker, "CreationFailed", f"The broker could not be created: {cause}")
+        case steps.RollBack(cause):
+            broker.failure = cause
+            broker.restart_instances()
+            broker.enter(Step.ROLLING_BACK, "", moment)
+            record(db, broker, "RollingBack", f"The pending changes did not start: {cause}")
+        case steps.ConfirmLiveChange():
+            words = "; ".join(LiveChange.of(broker).words) or "the settings as they were"
+            confirm_live_change(broker)
+            record(db, broker, "ChangesApplied", f"In force with no restart: {words}.")
+        case steps.AbandonLiveChange(cause):
+            broker.failure, broker.applying = cause, None
+            broker.update_instances(moment)
+            record(db, broker, "ChangesRefused", f"The broker did not take the changes: {cause}")
+        case steps.KeepUpgrade(build):
+            _keep_upgrade(db, plane, broker, build, moment)
+        case steps.RenewCertificate():
+            for instance in broker.instances:
+                issue_identity(db, plane, broker, instance)
+            broker.update_instances(moment)
+            record(db, broker, "CertificateRenewed", "The broker has a new certificate.")
+        case steps.Maintain():
+            begin_maintenance(db, plane, broker, moment)
+
+
+def _keep_upgrade(db: Session, plane: Plane, broker: Broker, build: str, moment: datetime) -> None:
+    line = Build(build).line
+    asked = broker.wanted.engine_version if Build(broker.wanted.build).line == line else line
+
+    def upgraded(setup: Setup) -> dict[str, Any]:
+        values = setup.values | {"build": build, "engine_version": asked}
+        with suppress(Invalid):  # the newer line may not know all that the older one took
+            values |= fit_document(db, plane, broker, values)
+        return values
+
+    change_current(broker, **upgraded(broker.shown))
+    if version_numbers(broker.wanted.build) < version_numbers(build):
+        stage(broker, **upgraded(broker.wanted))
+    broker.applying = None
+    broker.restart_instances()
+    if broker.step == Step.RUNNING:
+        broker.enter(Step.ROLLING_BACK, "", moment)
+    record(db, broker, "UpgradeKept", f"It stays on {build}, because clients have used its store.")
+
+
+def _move_ports(db: Session, plane: Plane, broker: Broker, busy: frozenset[int]) -> None:
+    installation = Installation.lock(db)
+    (instance,) = broker.instances
+    old = [port for port in instance.ports if port.number in busy]
+    new = reserve_ports(
+        db,
+        installation,
+        plane.settings.ports,
+        instance.node.machine_id,
+        [port.listener for port in old],
+        chosen={},
+    )
+    instance.ports = [port for port in instance.ports if port not in old] + new
+    broker.restart_instances()
+    numbers = ", ".join(map(str, sorted(busy)))
+    record(db, broker, "PortsMoved", f"Another program holds port {numbers}, so others were taken.")
+
+
+def forget(db: Session, broker: Broker) -> None:
+    record(db, broker, "BrokerDeleted", f"Deleted {broker.name}; its ports and disk are free.")
+    remove_tags(db, broker.id)
+    db.delete(broker)

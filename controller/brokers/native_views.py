@@ -1,0 +1,85 @@
+"""A broker's rows as replies under /api/v1/."""
+
+from sqlalchemy.orm import Session
+
+from controller.brokers.condition import broker_problems, endpoints_of
+from controller.brokers.health import health_of
+from controller.brokers.maintenance import Window
+from controller.brokers.models import Broker, Instance, Setup
+from controller.brokers.pending import describe_pending
+from controller.brokers.schemas import native
+from controller.brokers.steps import Step
+from controller.core.service import Plane
+from controller.sql.database import now
+from controller.tags.store import tags_of
+
+RECORDED_ONLY = [
+    "encryptionOptions",
+    "logs",
+    "publiclyAccessible",
+    "securityGroups",
+    "storageType",
+    "subnetIds",
+    "users.consoleAccess",
+    "users.replicationUser",
+]
+
+
+def view(db: Session, plane: Plane, broker: Broker) -> native.BrokerView:
+    setup, step = broker.shown, Step(broker.step)
+    moment = now(db)
+    problems = broker_problems(broker, moment)
+    changing = broker.wanted.revision_name != setup.revision_name
+    return native.BrokerView(
+        id=broker.id,
+        arn=plane.arn(broker.account_id, broker.arn_resource),
+        name=broker.name,
+        state=step.state,
+        health=health_of(step, problems),
+        reason=problems[0].message if problems else broker.reason,
+        problems=[native.ProblemView(code=p.code, message=p.message) for p in problems],
+        created_at=broker.created_at,
+        engine=broker.engine,
+        engine_version=setup.engine_version,
+        build=setup.build,
+        size=setup.host_instance_type,
+        limits=setup.limits,
+        host_name=broker.host_name,
+        plaintext=setup.plaintext,
+        endpoints=[e for instance in broker.instances for e in endpoints_of(broker, instance)],
+        instances=[_instance_view(instance) for instance in broker.instances],
+        authentication=setup.authentication_strategy.lower(),
+        own_certificate=any(instance.has_own_certificate for instance in broker.instances),
+        configuration=_revision_view(setup),
+        pending_configuration=_revision_view(broker.wanted) if changing else None,
+        pending_changes=describe_pending(broker),
+        applying=step is Step.RUNNING and _is_applying(broker),
+        auto_upgrade=broker.auto_minor_version_upgrade,
+        next_maintenance_at=Window.of(broker.maintenance_window).next_start(moment),
+        recorded_only=RECORDED_ONLY,
+        tags=tags_of(db, broker.id),
+    )
+
+
+def _revision_view(setup: Setup) -> native.RevisionView:
+    return native.RevisionView(id=setup.configuration_id, revision=setup.configuration_revision)
+
+
+def _is_applying(broker: Broker) -> bool:
+    reports = (instance.observed for instance in broker.instances)
+    unheard = any(report and report.generation < broker.generation for report in reports)
+    return unheard or broker.applying is not None
+
+
+def _instance_view(instance: Instance) -> native.InstanceView:
+    report = instance.observed
+    return native.InstanceView(
+        id=instance.id,
+        node=instance.node.name,
+        ip_address=instance.node.facts.ip_address,
+        phase=report.phase if report else None,
+        pid=report.pid if report else None,
+        deaths=report.deaths if report else 0,
+        limits_in_force=report.limits if report else None,
+        certificate_expires_at=instance.certificate_expires_at,
+    )
