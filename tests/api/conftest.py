@@ -8,13 +8,19 @@ import pytest
 from tests.support.databases import DIALECTS
 from tests.support.served_api import served_api
 
+ALLOWED_HOSTS = "ldap.example.test:636, *.partner.example.test, 192.0.2.0/24"
+
 
 @pytest.fixture(scope="session")
 def server_on(tmp_path_factory):
     with ExitStack() as stack:
-        yield cache(
-            lambda dialect: stack.enter_context(served_api(tmp_path_factory.mktemp("api"), dialect))
-        )
+
+        @cache
+        def serve(dialect):
+            home = tmp_path_factory.mktemp("api")
+            return stack.enter_context(served_api(home, dialect, allowed_hosts=ALLOWED_HOSTS))
+
+        yield serve
 
 
 @pytest.fixture

@@ -10,8 +10,9 @@ from api.app import build_routes
 from controller.access.credentials import replace_owner_key
 from controller.access.models import BearerToken
 from controller.nodes.service import issue_join_token
+from tests.support.authorities import authority, certify
 from tests.support.installations import PASSWORD
-from tests.support.served_api import Signer, native_request
+from tests.support.served_api import Signer, document, encoded, native_request
 
 ROUTES = {
     operation["operationId"]: (method.upper(), path, operation)
@@ -19,7 +20,8 @@ ROUTES = {
     for method, operation in methods.items()
 }
 PUBLIC = {"get_health", "get_ca_certificate", "get_trust_store", "join_node"}
-ALWAYS_REFUSED = {"UpdateBroker", "Promote", "CreateConfiguration", "UpdateConfiguration"}
+ALWAYS_REFUSED = {"Promote"}
+STORE_NOTHING = {"check_configuration", "import_configuration"}
 # A viewer may ask who it is, and make or revoke tokens of its own.
 OPEN_TO_VIEWERS = {"GetCallerIdentity", "create_token", "revoke_token"}
 BODIES = {
@@ -35,6 +37,15 @@ BODIES = {
     "CreateTags": {"tags": {"a": "b"}},
     "create_broker": native_request("new"),
     "change_plaintext": {"plaintext": True},
+    "CreateConfiguration": {"name": "new", "engineType": "ACTIVEMQ"},
+    "UpdateConfiguration": {"data": encoded(document())},
+    "UpdateBroker": {"logs": {"audit": True}},
+    "check_configuration": {"data": encoded(document())},
+    "import_configuration": {"data": encoded(document())},
+    "consent_to_wipe": {"allowed": False},
+    "add_build": {"build": "6.3.99", "lock": "sums"},
+    "replace_authority": authority().body,
+    "set_certificate": certify(authority()).body,
     "create_account": {"name": "new"},
     "create_key": {"name": "new"},
 }
@@ -92,7 +103,11 @@ def test_every_route_refuses_a_stranger(walk):
 def test_a_viewer_reads_and_never_writes(api, walk):
     viewer = api.call("POST", "/keys", {"name": "viewer", "role": "viewer"})
     expected = {
-        name: 400 if name in ALWAYS_REFUSED else 200 if method == "GET" else 403
+        name: 400
+        if name in ALWAYS_REFUSED
+        else 200
+        if method == "GET" or name in STORE_NOTHING
+        else 403
         for name, (method, _, _) in ROUTES.items()
         if name not in OPEN_TO_VIEWERS | PUBLIC
     } | {"list_keys": 403, "list_accounts": 403, "revoke_token": 404}
@@ -102,6 +117,7 @@ def test_a_viewer_reads_and_never_writes(api, walk):
 def test_an_operator_manages_no_access(api, walk):
     operator = api.call("POST", "/keys", {"name": "operator"})
     guarded = ["create_key", "revoke_key", "list_keys", "create_account", "list_accounts"]
+    guarded += ["add_build", "replace_authority"]
     assert statuses(walk(guarded, operator)) == dict.fromkeys(guarded, 403)
     assert api.call("POST", "/brokers", native_request("new"), key=operator)["name"] == "new"
 
@@ -113,6 +129,7 @@ def test_another_account_finds_nothing_of_ours(api, broker, walk, on_both_databa
         for name, (method, path, _) in ROUTES.items()
         if "{" in path or method == "GET"
     } | {"list_accounts": 403, "list_nodes": 403, "create_account": 403}
+    expected |= {"add_build": 403, "replace_authority": 403}
     replies = walk(expected, other)
     assert statuses(replies) == expected
     listings = "".join(reply.text for reply in replies.values() if reply.is_success)

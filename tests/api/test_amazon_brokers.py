@@ -153,7 +153,9 @@ def test_the_default_configuration_outlives_its_broker(api, node, broker, on_bot
     revisions = api.mq.list_configuration_revisions(**named)["Revisions"]
     assert revisions == [described["LatestRevision"]]
     data = api.mq.describe_configuration_revision(**named, ConfigurationRevision="1")["Data"]
-    assert base64.b64decode(data).decode() == node.specs[broker].workload.configuration
+    assert base64.b64decode(data).decode() == DEFAULT_ENGINE.default_configuration
+    runnable = api.call("POST", "/configurations/check", {"data": data})["runnable"]
+    assert runnable == node.specs[broker].workload.configuration
     missing = refusal(api.mq.describe_configuration_revision, **named, ConfigurationRevision="2")
     assert missing[:2] == ("NotFoundException", "configuration-revision")
 
@@ -184,10 +186,10 @@ def test_tags(api, broker, on_both_databases):
 
 def test_calls_that_are_not_offered_say_so(api, broker):
     for call, arguments in (
-        (api.mq.update_broker, {"BrokerId": broker}),
+        (api.mq.update_broker, {"BrokerId": broker, "DataReplicationMode": "CRDR"}),
+        (api.mq.update_broker, {"BrokerId": broker, "ResourceShareArns": ["share"]}),
         (api.mq.promote, {"BrokerId": broker, "Mode": "FAILOVER"}),
-        (api.mq.create_configuration, {"Name": "mine", "EngineType": "ACTIVEMQ"}),
-        (api.mq.update_configuration, {"ConfigurationId": "c-1", "Data": ""}),
+        (api.mq.create_configuration, {"Name": "mine", "EngineType": "RABBITMQ"}),
     ):
         kind, _, message = refusal(call, **arguments)
         assert (kind, "not offered" in message) == ("BadRequestException", True)

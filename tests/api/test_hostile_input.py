@@ -10,8 +10,10 @@ import pytest
 
 from api.app import build_routes
 from controller.nodes.service import issue_join_token
+from tests.support.authorities import authority, certify
 from tests.support.installations import PASSWORD
 from tests.support.played_node import node_facts
+from tests.support.served_api import LDAP, document, encoded
 
 pytestmark = pytest.mark.usefixtures("on_both_databases")
 
@@ -19,6 +21,7 @@ PATHS = build_routes().openapi()["paths"]
 TEXTS = ["#{6*7} ${x} \"'<& ../../", "a\nb", "a\0b", "a\ud800b", "", "ü" * 3000]
 VALUES = [*TEXTS, None, True, -1, 10**30, float("inf"), [[]], {"a\0\ud800": {}}]
 USER = {"password": PASSWORD, "groups": ["group"], "consoleAccess": True, "replicationUser": False}
+FILE = {"data": encoded(document()), "engine_version": "6.3", "ldap": False, "size": "mq.t3.micro"}
 BODIES = {
     "POST /v1/brokers": {
         "authenticationStrategy": "simple",
@@ -48,11 +51,43 @@ BODIES = {
         "tags": {"key": "value"},
         "users": [{"username": "app", **USER}],
     },
+    "PUT /v1/brokers/{broker_id}": {
+        "authenticationStrategy": "ldap",
+        "autoMinorVersionUpgrade": False,
+        "configuration": {"id": "{configuration_id}", "revision": 1},
+        "engineVersion": "6.3",
+        "hostInstanceType": "mq.m5.large",
+        "ldapServerMetadata": {name[0].lower() + name[1:]: value for name, value in LDAP.items()},
+        "logs": {"audit": True},
+        "maintenanceWindowStartTime": {
+            "dayOfWeek": "MONDAY",
+            "timeOfDay": "3:00",
+            "timeZone": "CET",
+        },
+        "resourceShareArns": None,
+        "securityGroups": ["sg"],
+    },
+    "POST /v1/configurations": {
+        "authenticationStrategy": "simple",
+        "engineType": "ACTIVEMQ",
+        "engineVersion": "6.3",
+        "name": "fresh",
+        "tags": {"key": "value"},
+    },
+    "PUT /v1/configurations/{configuration_id}": {"data": FILE["data"], "description": "why"},
+    "POST /api/v1/configurations/check": FILE,
+    "POST /api/v1/configurations/import": FILE | {"beside": {"users.properties": encoded("a=b")}},
+    "POST /api/v1/brokers/orders/apply": {"users": ["app"]},
+    "PUT /api/v1/brokers/orders/wipe-consent": {"allowed": False},
+    "PUT /api/v1/brokers/orders/certificate": certify(authority()).body,
+    "PUT /api/v1/ca": authority().body | {"renew_now": True},
+    "POST /api/v1/engines": {"engine": "activemq", "build": "6.3.99", "lock": "sums"},
     "POST /v1/brokers/{broker_id}/users/fresh": USER,
     "PUT /v1/brokers/{broker_id}/users/app": USER,
     "POST /v1/tags/{resource_arn}": {"tags": {"key": "value"}},
     "POST /api/v1/brokers": {
         "name": "fresh",
+        "configuration": {"id": "{configuration_id}", "revision": 1},
         "size": "mq.t3.micro",
         "engine_version": "6.3",
         "host_name": "mq.example.test",
@@ -177,7 +212,8 @@ def test_every_path_and_query(api, names):
                         url = f"{path.format(**names)}?{name}={value}"
                     if method == "post" and url.endswith(f"/users/{'9' * 30}"):
                         continue  # a good name
-                    body = {"plaintext": True} if path.endswith("plaintext") else USER
+                    route = f"{method.upper()} {path.replace('{broker}', 'orders')}"
+                    body = BODIES.get(route, USER)
                     check(api.http.request(method, url, json=body), url)
     assert api.rows() == before
 

@@ -140,6 +140,7 @@ def test_trouble_shows_as_health_and_blocks_nothing(api, node, broker):
     let_time_pass(api.plane, days=380)
     assert codes() == ["NODE_UNREACHABLE", "CERTIFICATE_EXPIRING"]
     node.report()
+    node.converge()
     assert (reboot(api, node, broker)["health"], codes()) == ("healthy", [])
 
 

@@ -4,11 +4,15 @@ import pytest
 
 from tests.support.installations import PASSWORD
 from tests.support.played_node import GIB
-from tests.support.served_api import broker_request, refusal
+from tests.support.served_api import LDAP, broker_request, refusal
 
 
 def user(**changes):
     return {"Users": [{"Username": "app", "Password": PASSWORD} | changes]}
+
+
+def ldap(**changes):
+    return {"AuthenticationStrategy": "ldap", "LdapServerMetadata": LDAP | changes}
 
 
 def window(**changes):
@@ -32,8 +36,24 @@ RULES = [
     ({"DeploymentMode": "CLUSTER_MULTI_AZ"}, "deploymentMode", "ActiveMQ has no"),
     ({"DeploymentMode": "ACTIVE_STANDBY_MULTI_AZ"}, "deploymentMode", "not offered yet"),
     ({"PubliclyAccessible": "yes"}, "publiclyAccessible", "boolean"),
-    ({"AuthenticationStrategy": "ldap"}, "authenticationStrategy", "not offered yet"),
-    ({"LdapServerMetadata": {"ServiceAccountPassword": PASSWORD}}, "ldapServerMetadata", "LDAP"),
+    ({"AuthenticationStrategy": "ldap"}, "ldapServerMetadata", "go together"),
+    ({"AuthenticationStrategy": "config_managed"}, "authenticationStrategy", "SIMPLE and LDAP"),
+    ({"LdapServerMetadata": LDAP}, "ldapServerMetadata", "go together"),
+    (
+        {"LdapServerMetadata": {"ServiceAccountPassword": PASSWORD}},
+        "ldapServerMetadata.hosts",
+        "is required",
+    ),
+    (ldap(Hosts=["other.example.test"]), "ldapServerMetadata.hosts", "allowed_hosts"),
+    (ldap(Hosts=["ldap.example.test:389"]), "ldapServerMetadata.hosts", "allowed_hosts"),
+    (ldap(Hosts=["ldap.example.test", "localhost"]), "ldapServerMetadata.hosts", "[localhost]"),
+    (ldap(Hosts=["a/b.partner.example.test"]), "ldapServerMetadata.hosts[0]", "DNS name"),
+    (ldap(ServiceAccountPassword=""), "ldapServerMetadata.serviceAccountPassword", "1 to 1024"),
+    (
+        ldap(ServiceAccountPassword="horse\n"),
+        "ldapServerMetadata.serviceAccountPassword",
+        "printable",
+    ),
     ({"DataReplicationMode": "CRDR"}, "dataReplicationMode", "not offered"),
     ({"StorageSize": 100}, "storageSize", "instance type"),
     ({"StorageType": "EBS"}, "storageType", "[mq.t3.micro]"),

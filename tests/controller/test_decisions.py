@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from contracts.reports import InstanceReport, Phase
-from controller.brokers.health import health_of, problems_of
+from controller.brokers.health import Circumstances, health_of, problems_of
 from controller.brokers.steps import (
     IDLE_SECONDS,
     STEP_DEADLINE,
@@ -29,14 +29,15 @@ NOT_BACK = "The broker is not back yet: "
 
 
 def seen(step, phase=None, *, age=timedelta(0), silence=None, stale=False, pending=False, **report):
+    heard = phase and InstanceReport(instance_id="i", epoch=1, generation=1, phase=phase, **report)
     return Situation(
         step=step,
         time_in_step=age,
         node_name="n1",
         node_silence=silence,
         spec_is_stale=stale,
-        report=phase
-        and InstanceReport(instance_id="i", epoch=1, generation=1, phase=phase, **report),
+        report=heard,
+        process=heard,
         movable_ports=frozenset({1, 2}),
         has_pending_changes=pending,
     )
@@ -102,6 +103,6 @@ def test_decide(situation, decision):
     ],
 )
 def test_health(situation, failure, days_left, codes, health):
-    problems = problems_of(situation, failure, timedelta(days=days_left))
+    problems = problems_of(situation, Circumstances(failure, timedelta(days=days_left)))
     assert [problem.code for problem in problems] == codes
     assert health_of(situation.step, problems) == health

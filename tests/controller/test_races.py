@@ -13,12 +13,17 @@ from controller.access import service as access
 from controller.access.schemas import KeyCreate, TokenCreate
 from controller.brokers import leases
 from controller.brokers.reconciler import run_step
+from controller.brokers.schemas.amazon import UpdateBrokerRequest
 from controller.brokers.schemas.native import PlaintextChange
-from controller.brokers.service import change_plaintext
+from controller.brokers.service import change_plaintext, update_broker
+from controller.certificates.schemas import AuthorityChange
+from controller.certificates.service import replace_authority
 from controller.chores import run_due_chores
-from controller.core.schemas import Conflict, Invalid, NotAllowed, NotFound
+from controller.configurations.service import delete_configuration
+from controller.core.schemas import Conflict, Invalid, NotAllowed, NotFound, Refusal
 from controller.nodes.service import issue_join_token
 from tests.controller.asking import actions, at_once, create, delete, reboot, view
+from tests.support.authorities import authority
 from tests.support.played_node import GIB, let_time_pass, node_facts, run_due_steps
 
 RIVAL = """
@@ -153,3 +158,29 @@ def test_one_join_token_admits_one_node(site):
 def test_replicas_share_the_chores(site):
     at_once(*[partial(run_due_chores, site.plane.database)] * 4)
     assert [row.name for row in site.rows()["chores"]] == ["heartbeat", "prune"]
+
+
+def test_changes_of_every_kind_at_once_do_not_deadlock(site, node, running):
+    other = create(site, "other")
+    node.converge()
+    shared = {"id": view(site, other).configuration.id}
+    update = UpdateBrokerRequest(configuration=shared, host_instance_type="mq.m5.large")
+    results = at_once(
+        partial(update_broker, site.plane, site.caller, running, update),
+        partial(update_broker, site.plane, site.caller, other, update),
+        partial(create, site, "third", configuration=shared),
+        partial(replace_authority, site.plane, site.caller, AuthorityChange(**authority().body)),
+        partial(delete_configuration, site.plane, site.caller, shared["id"]),
+        partial(run_due_steps, site.plane),
+        node.report,
+    )
+    assert refusals(results, Refusal) == refusals(results, Conflict) == 1
+
+
+def test_two_resizes_do_not_share_the_last_room(site):
+    node = site.join(memory_bytes=10 * GIB)
+    brokers = [create(site, name) for name in ("one", "two")]
+    node.converge()
+    grow = UpdateBrokerRequest(host_instance_type="mq.m5.large")
+    results = at_once(*(partial(update_broker, site.plane, site.caller, b, grow) for b in brokers))
+    assert refusals(results, Invalid) == 1

@@ -37,6 +37,9 @@ class Installed:
             )
         self.key = replace_owner_key(self.plane, None)
         self.caller, _ = caller_and_secret(self.plane, self.key.id)
+        (first,) = self.rows()["installation"]
+        names = ("ca_certificate", "ca_key_sealed", "former_authorities", "last_port")
+        self._at_first = {name: getattr(first, name) for name in names}
 
     def join(self, name="node-1", **facts):
         """A node that has joined and reported once."""
@@ -58,7 +61,7 @@ class Installed:
     def empty(self):
         """Back to the first start, which is much quicker than making another."""
         kept = {
-            "installation": update(Installation).values(last_port=0),
+            "installation": update(Installation).values(self._at_first),
             "accounts": delete(Account).where(Account.id != self.key.account_id),
             "access_keys": delete(AccessKey).where(AccessKey.id != self.key.id),
         }

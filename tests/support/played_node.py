@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlalchemy import update
 
 from contracts.joining import JoinReply
-from contracts.reports import InstanceReport, NodeFacts, NodeReport, Phase
+from contracts.reports import InstanceReport, LimitsInForce, NodeFacts, NodeReport, Phase
 from contracts.routing import report_purpose, spec_purpose
 from contracts.specs import SPEC_VERSION, Desired, InstanceSpec
 from controller.brokers import leases
@@ -42,6 +42,14 @@ def node_facts(**changes):
     return NodeFacts(**facts | changes)
 
 
+def storing(used_bytes):
+    """The limits that a serving broker reports."""
+    others = dict.fromkeys(("heap_bytes", "processors", "connections", "temp_bytes", "uid"), 1000)
+    return LimitsInForce(
+        store_bytes=200 * GIB, store_percent_used=1, store_used_bytes=used_bytes, **others
+    )
+
+
 def run_due_steps(plane):
     """One pass of a controller. Returns what it would publish."""
     claimed = (leases.claim(plane.database, due) for due in leases.due_brokers(plane.database))
@@ -52,8 +60,8 @@ def let_time_pass(plane, **duration):
     """Moves every time that steps look at into the past."""
     passed = timedelta(**duration)
     clocks = {
-        Broker: ("step_began_at", "next_run_at", "lease_until"),
-        Instance: ("sent_at", "certificate_expires_at"),
+        Broker: ("step_began_at", "next_run_at", "lease_until", "changed_at", "maintained_at"),
+        Instance: ("sent_at", "certificate_expires_at", "certificate_renews_at"),
         Node: ("reported_at",),
     }
     with plane.database.write() as db:
@@ -104,6 +112,12 @@ class PlayedNode:
     def say(self, broker_id, phase, **details):
         """Reports one instance's phase, and lets the controller act on it."""
         self.observe(broker_id, phase, **details)
+        self.report()
+        return self.step()
+
+    def wait(self, **duration):
+        """Time passes while the node goes on reporting. Returns the specs that it is then sent."""
+        let_time_pass(self.plane, **duration)
         self.report()
         return self.step()
 

@@ -1,5 +1,6 @@
 """The real API on loopback, in a thread, with clients for it."""
 
+import base64
 import socket
 import threading
 from contextlib import contextmanager
@@ -17,6 +18,16 @@ from plumbing import sigv4
 from tests.support.conformance import aws_client
 from tests.support.installations import PASSWORD, Installed, only_home
 from tests.support.waiting import wait_until
+
+LDAP = {
+    "Hosts": ["ldap.example.test"],
+    "RoleBase": "ou=roles",
+    "RoleSearchMatching": "(member={0})",
+    "ServiceAccountUsername": "cn=service",
+    "ServiceAccountPassword": "directory-" + PASSWORD,
+    "UserBase": "ou=people",
+    "UserSearchMatching": "(uid={0})",
+}
 
 
 class Signer(httpx.Auth):
@@ -50,6 +61,14 @@ def broker_request(name="orders", **changes):
 
 def native_request(name="orders", **changes):
     return {"name": name, "users": [{"username": "app", "password": PASSWORD}]} | changes
+
+
+def document(inside="", attributes=""):
+    return f'<broker xmlns="http://activemq.apache.org/schema/core" {attributes}>{inside}</broker>'
+
+
+def encoded(data):
+    return base64.b64encode(data.encode() if isinstance(data, str) else data).decode()
 
 
 def refusal(call, **arguments):
@@ -94,6 +113,35 @@ class ServedApi(Installed):
 
     def describe(self, broker_id):
         return self.mq.describe_broker(BrokerId=broker_id)
+
+    def update(self, broker_id, **changes):
+        return self.mq.update_broker(BrokerId=broker_id, **changes)
+
+    def configuration(self, *documents, **changes):
+        """A new configuration's id. The documents are its revisions from 2 on."""
+        request = {"Name": "mine", "EngineType": "ACTIVEMQ"} | changes
+        made = self.mq.create_configuration(**request)["Id"]
+        for each in documents:
+            self.mq.update_configuration(ConfigurationId=made, Data=encoded(each))
+        return made
+
+    def view(self, broker_id):
+        return self.call("GET", f"/brokers/{broker_id}")
+
+    def problems(self, broker_id):
+        return [each["ActionRequiredCode"] for each in self.describe(broker_id)["ActionsRequired"]]
+
+    def events(self, broker_id):
+        return self.call("GET", f"/brokers/{broker_id}/events?limit=100")["items"][::-1]
+
+    def actions(self, broker_id):
+        return [event["action"] for event in self.events(broker_id)]
+
+    def reboot(self, node, broker_id):
+        """Returns the workload that the node then runs."""
+        self.mq.reboot_broker(BrokerId=broker_id)
+        node.converge()
+        return node.specs[broker_id].workload
 
 
 @contextmanager
