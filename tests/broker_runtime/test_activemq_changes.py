@@ -80,13 +80,15 @@ def test_only_users_who_were_deleted_or_lost_a_group_are_cut_off(broker):
     assert not logs_in(broker.spec, "mqtt", "deleted")
 
 
-def test_no_login_that_races_with_a_deletion_survives_it(broker):
+@pytest.mark.parametrize("attempt", range(3))
+def test_no_login_that_races_with_a_deletion_survives_it(broker, attempt):
     spec, sockets = broker.spec, []
 
     def log_in_until_refused():
         with suppress(Refused, OSError):
             while True:
                 sockets.append(Stomp(spec).socket)
+                Stomp(spec).socket.close()  # one that is ending must not deadlock the change
 
     with ThreadPoolExecutor() as pool:
         racers = [pool.submit(log_in_until_refused) for _ in range(4)]

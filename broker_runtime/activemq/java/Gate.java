@@ -6,9 +6,7 @@ import java.io.IOException;
 import java.security.MessageDigest;
 import java.security.Principal;
 import java.security.cert.X509Certificate;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -71,21 +69,33 @@ final class Gate extends AbstractAuthenticationBroker {
     }
 
     /** Closes the connections of users who are gone or lost a group. Others get their gains. */
-    synchronized void replaceUsers(Users replacement) throws InterruptedException {
+    void replaceUsers(Users replacement) throws InterruptedException {
+        Map<ConnectionContext, String> reasons = switchTo(replacement);
+        // Outside our lock: a connection that is ending holds its own, and then takes ours.
+        reasons.forEach(Session::close);
+        awaitRelease(reasons.keySet());
+    }
+
+    /** Returns the connections that must be closed, and why. */
+    private synchronized Map<ConnectionContext, String> switchTo(Users replacement) {
         users = replacement;
+        Map<ConnectionContext, String> reasons = new HashMap<>();
         if (Directory.current() != null) {
-            return;
+            return reasons;
         }
-        List<ConnectionContext> closing = new ArrayList<>();
         admittedByProtocol.values().forEach(admitted -> admitted.forEach((context, session) -> {
             Set<Principal> now = replacement.principalsOf(session.getUserName());
             if (now != null && now.containsAll(session.getPrincipals())) {
                 session.setPrincipals(now);
             } else if (!isGone(context)) {
-                Session.close(context, now == null ? "was deleted" : "lost a group");
-                closing.add(context);
+                reasons.put(context, now == null ? "was deleted" : "lost a group");
             }
         }));
+        return reasons;
+    }
+
+    private synchronized void awaitRelease(Set<ConnectionContext> closing)
+            throws InterruptedException {
         long deadline = System.nanoTime() + CLOSING_NANOSECONDS;
         while (closing.stream().anyMatch(this::isAdmitted) && System.nanoTime() < deadline) {
             TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());

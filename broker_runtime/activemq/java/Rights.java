@@ -1,6 +1,7 @@
 package mqplane;
 
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.ConnectionContext;
@@ -108,10 +109,13 @@ final class Rights extends AuthorizationBroker {
         closeForbiddenConsumers();
     }
 
-    /** A consumer that passed the old map may have been attached just after the sweep. */
+    /**
+     * A consumer that passed the old map may have been attached just after the sweep. This one runs
+     * on another thread, because a client's may hold its connection's lock or a destination's.
+     */
     private void recheckIfChangedSince(long before) {
         if (edition.get() != before) {
-            closeForbiddenConsumers();
+            CompletableFuture.runAsync(this::closeForbiddenConsumers);
         }
     }
 

@@ -25,6 +25,7 @@ final class Session extends SecurityContext {
             && PROBE.equals(session.getUserName());
     }
 
+    /** Takes the connection's lock, so the caller must hold none that a connection may want. */
     static void close(ConnectionContext context, String why) {
         if (context.getConnection() instanceof TransportConnection connection
                 && !connection.isStopping()) {
