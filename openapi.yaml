@@ -2647,6 +2647,65 @@ paths:
                 - detail
                 title: Problem
                 description: An RFC 9457 problem.
+  /api/v1/engines/{engine}/{build}:
+    delete:
+      tags:
+      - 'mqplane: installation'
+      summary: Remove Build
+      description: Withdraws an added release that no broker uses.
+      operationId: remove_build
+      parameters:
+      - name: engine
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Engine
+      - name: build
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Build
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_EngineView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
   /api/v1/events:
     get:
       tags:
@@ -4421,6 +4480,10 @@ components:
           type: integer
           title: Deaths
           description: How often the process has ended unasked.
+        refused_change:
+          type: string
+          title: Refused Change
+          description: Why it did not take what it was last sent, if so.
         limits_in_force:
           anyOf:
           - $ref: '#/components/schemas/LimitsInForce'
@@ -4439,6 +4502,7 @@ components:
       - phase
       - pid
       - deaths
+      - refused_change
       - limits_in_force
       - certificate_expires_at
       title: InstanceView

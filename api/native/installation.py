@@ -48,6 +48,12 @@ def add_build(plane: ThePlane, caller: TheCaller, request: BuildAddition) -> Pag
     return catalogue.add_build(plane, caller, request)
 
 
+@router.delete("/engines/{engine}/{build}")
+def remove_build(plane: ThePlane, caller: TheCaller, engine: str, build: str) -> Page[EngineView]:
+    """Withdraws an added release that no broker uses."""
+    return catalogue.remove_build(plane, caller, engine, build)
+
+
 @router.get("/events")
 def list_events(plane: ThePlane, caller: TheCaller, page: NativePage) -> Page[EventView]:
     """The whole account's history, newest first."""

@@ -22,6 +22,9 @@ def broker_problems(broker: Broker, moment: datetime) -> list[Problem]:
         failure=broker.failure,
         certificate_left=min(expiries, default=None),
         unconsented=tuple(unconsented),
+        missing_bridge_users=tuple(
+            sorted(set(broker.shown.bridge_users) - {u.username for u in broker.users if u.current})
+        ),
         left_out=tuple(broker.shown.left_out),
     )
     return problems_of(situation_of(broker, ENGINES[broker.engine], moment), known)

@@ -14,7 +14,9 @@ from controller.brokers.reboots import begin_maintenance
 from controller.brokers.setups import change_current, promote_setup, stage
 from controller.brokers.specs import assign_spec
 from controller.brokers.steps import Step
+from controller.brokers.updates import too_small
 from controller.certificates.identities import issue_identity
+from controller.configurations.models import Configuration
 from controller.core.schemas import Invalid
 from controller.core.service import Plane
 from controller.events.history import record
@@ -44,6 +46,8 @@ def carry_out(
         case steps.Finish(reason, promote):
             action = "BrokerCreated" if broker.step == Step.CREATING else "RebootEnded"
             if promote:
+                if broker.current and broker.pending:
+                    broker.fallback = broker.fallback or broker.current.number
                 promote_setup(broker)
                 promote_users(broker)
             broker.enter(Step.RUNNING, "", moment)
@@ -54,10 +58,12 @@ def carry_out(
             broker.enter(Step.FAILED, "", moment)
             record(db, broker, "CreationFailed", f"The broker could not be created: {cause}")
         case steps.RollBack(cause):
-            broker.failure = cause
-            broker.restart_instances()
-            broker.enter(Step.ROLLING_BACK, "", moment)
-            record(db, broker, "RollingBack", f"The pending changes did not start: {cause}")
+            _roll_back(db, broker, cause, moment)
+        case steps.FailTrial(cause):
+            if _restore_fallback(db, broker):
+                _roll_back(db, broker, cause, moment)
+        case steps.PassTrial():
+            broker.fallback = None
         case steps.ConfirmLiveChange():
             words = "; ".join(LiveChange.of(broker).words) or "the settings as they were"
             confirm_live_change(broker)
@@ -75,6 +81,28 @@ def carry_out(
             record(db, broker, "CertificateRenewed", "The broker has a new certificate.")
         case steps.Maintain():
             begin_maintenance(db, plane, broker, moment)
+
+
+def _roll_back(db: Session, broker: Broker, cause: str, moment: datetime) -> None:
+    broker.failure = cause
+    broker.restart_instances()
+    broker.enter(Step.ROLLING_BACK, "", moment)
+    record(db, broker, "RollingBack", f"The broker does not run with its changes: {cause}")
+
+
+def _restore_fallback(db: Session, broker: Broker) -> bool:
+    """Makes the setup from before the trial current, and the failed one pending again."""
+    before = next((setup for setup in broker.setups if setup.number == broker.fallback), None)
+    broker.fallback = None
+    if before is None or not db.get(Configuration, before.configuration_id, with_for_update=True):
+        return False
+    values, current = before.values, broker.shown.values
+    if too_small(broker, before.limits.store_bytes):  # then the larger size stays
+        values |= {name: current[name] for name in ("host_instance_type", "limits_json")}
+    if values == current:
+        return False
+    change_current(broker, **values)
+    return True
 
 
 def _keep_upgrade(db: Session, plane: Plane, broker: Broker, build: str, moment: datetime) -> None:

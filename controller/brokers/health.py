@@ -32,6 +32,7 @@ class Circumstances:
     certificate_left: timedelta | None = None  # only of one that is not being renewed
     unconsented: tuple[str, ...] = ()  # wiping settings that wait in the pending configuration
     left_out: tuple[str, ...] = ()
+    missing_bridge_users: tuple[str, ...] = ()
 
 
 def problems_of(seen: Situation, known: Circumstances) -> list[Problem]:
@@ -50,6 +51,9 @@ def problems_of(seen: Situation, known: Circumstances) -> list[Problem]:
             "while there are any. Remove it, or run `mqplane broker allow-wipe` and reboot."
         )
         problems.append(Problem("WIPE_NEEDS_CONSENT", message, impairs=False))
+    if names := ", ".join(known.missing_bridge_users):
+        message = f"A network connector cannot log in, because the broker has no user {names}."
+        problems.append(Problem("BRIDGE_USER_MISSING", message, impairs=False))
     if known.left_out:
         message = f"The broker runs without parts of its configuration: {' '.join(known.left_out)}"
         problems.append(Problem("CONFIGURATION_PARTS_LEFT_OUT", message, impairs=False))

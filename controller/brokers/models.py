@@ -56,6 +56,7 @@ class Broker(Base):
     step_began_at: Mapped[datetime]
     reason: Mapped[str]
     failure: Mapped[str | None]  # why creation failed, or why the last change was undone
+    fallback: Mapped[int | None]  # the setup to go back to, while its successor is on trial
     next_run_at: Mapped[datetime] = mapped_column(index=True)
     lease_until: Mapped[datetime]
     lease_epoch: Mapped[int] = mapped_column(default=0)

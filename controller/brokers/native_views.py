@@ -80,6 +80,7 @@ def _instance_view(instance: Instance) -> native.InstanceView:
         phase=report.phase if report else None,
         pid=report.pid if report else None,
         deaths=report.deaths if report else 0,
+        refused_change=report.refused_change if report else "",
         limits_in_force=report.limits if report else None,
         certificate_expires_at=instance.certificate_expires_at,
     )

@@ -29,6 +29,7 @@ def situation_of(broker: Broker, engine: Engine, now: datetime) -> Situation:
         has_pending_changes=broker.has_pending_changes,
         process=report if report and report.generation >= broker.boot else None,
         applying=broker.applying is not None,
+        on_trial=broker.fallback is not None,
         certificate_is_due=(instance.certificate_renews_at or now) < now,
         maintenance_is_due=maintenance_at <= now,
         store_is_ahead=_store_ahead(broker, report),

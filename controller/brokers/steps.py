@@ -9,6 +9,7 @@ from contracts.reports import InstanceReport, Phase
 FAILED_STARTS_BEFORE_GIVING_UP = 3
 # Shorter than the half hour that Terraform waits, so that it hears a reason.
 STEP_DEADLINE = timedelta(minutes=20)
+TRIAL = timedelta(minutes=5)  # a change that starts and then keeps dying is rolled back too
 POLL_SECONDS = 2
 IDLE_SECONDS = 60
 
@@ -50,6 +51,7 @@ class Situation:
     # The last report on the process that should be running, perhaps from before a live change.
     process: InstanceReport | None = None
     applying: bool = False
+    on_trial: bool = False
     certificate_is_due: bool = False
     maintenance_is_due: bool = False  # the window is open, and there is something to do in it
     store_is_ahead: str | None = None  # a newer build, whose line the store can no longer leave
@@ -96,6 +98,16 @@ class Forget:
 
 
 @dataclass(frozen=True)
+class FailTrial:
+    cause: str
+
+
+@dataclass(frozen=True)
+class PassTrial:
+    pass
+
+
+@dataclass(frozen=True)
 class ConfirmLiveChange:
     """The running broker has taken it, so it is current."""
 
@@ -128,6 +140,8 @@ Change = (
     | Finish
     | Fail
     | RollBack
+    | FailTrial
+    | PassTrial
     | ConfirmLiveChange
     | AbandonLiveChange
     | KeepUpgrade
@@ -166,6 +180,12 @@ def _running(seen: Situation) -> Decision:
         return Wait(progress(seen))
     if seen.node_silence:  # it could take neither a certificate nor a reboot
         return _rest(seen)
+    if seen.on_trial:
+        if cause := _cannot_start(seen):
+            return FailTrial(cause)
+        steady = _is(seen, Phase.READY) and seen.report and not seen.report.failures
+        if steady and seen.time_in_step > TRIAL:
+            return PassTrial()
     if seen.certificate_is_due:
         return RenewCertificate()
     if seen.maintenance_is_due:

@@ -19,7 +19,16 @@ from controller.catalogue.schemas import (
     SizeView,
 )
 from controller.core.paging import page_of_values
-from controller.core.schemas import Caller, Conflict, Invalid, Page, PageRequest, Role
+from controller.core.schemas import (
+    Caller,
+    Conflict,
+    Invalid,
+    NotFound,
+    Page,
+    PageRequest,
+    Role,
+    quoted,
+)
 from controller.core.service import Plane
 from controller.events.history import record
 from controller.installation.models import Installation
@@ -144,4 +153,20 @@ def add_build(plane: Plane, caller: Caller, request: BuildAddition) -> Page[Engi
         record(
             db, installation, "AddBuild", f"Added {engine.display_name} {build.version}.", caller
         )
+    return list_engines(plane, caller)
+
+
+def remove_build(plane: Plane, caller: Caller, engine_name: str, version: str) -> Page[EngineView]:
+    caller.require_owner(Role.ADMIN)
+    with plane.database.write() as db:
+        installation = Installation.lock(db)
+        added = db.get(AddedBuild, (engine_name.lower(), version))
+        if added is None:
+            raise NotFound(f"No build {quoted(version)} has been added.", "build")
+        needed = (Setup.role != SetupRole.PAST) | (Setup.number == Broker.fallback)
+        using = select(Broker.name).join(Setup).where(Setup.build == version, needed)
+        if names := sorted(set(db.scalars(using.where(Broker.engine == added.engine)))):
+            raise Conflict(f"[{version}] is in use or pending on [{', '.join(names)}].", "build")
+        db.delete(added)
+        record(db, installation, "RemoveBuild", f"Removed {added.engine} {version}.", caller)
     return list_engines(plane, caller)

@@ -140,6 +140,7 @@ def upgrade() -> None:
         sa.Column("step_began_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("reason", sa.String(), nullable=False),
         sa.Column("failure", sa.String(), nullable=True),
+        sa.Column("fallback", sa.BigInteger(), nullable=True),
         sa.Column("next_run_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("lease_until", sa.DateTime(timezone=True), nullable=False),
         sa.Column("lease_epoch", sa.BigInteger(), nullable=False),

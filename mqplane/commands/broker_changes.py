@@ -82,7 +82,9 @@ def allow_wipe(
         arguments.confirm(f"Let every start of {name} wipe its stored messages?", yes)
     broker = api.call("PUT", "brokers", name, "wipe-consent", body={"allowed": not withdraw})
     waiting.until_applied(api, broker["id"])
-    done = "keeps its messages" if withdraw else "may lose its messages from its next start"
+    done = "may lose its messages from its next start"
+    if withdraw:
+        done = 'wipes no store that holds messages. Under persistent="false", it stores none'
     show_result({"name": broker["name"], "allowed": not withdraw}, output, f"{name} {done}.")
 
 

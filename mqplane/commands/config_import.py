@@ -9,7 +9,7 @@ import typer
 
 from mqplane.commands import arguments, waiting
 from mqplane.commands.arguments import EngineVersion, Ldap, XmlFile
-from mqplane.commands.output import Format, Output, print_json, print_table, printable
+from mqplane.commands.output import Format, Output, note, print_json, print_table, printable
 from mqplane.remote import configurations as stored
 from mqplane.remote.amazon import amazon_mq
 from mqplane.remote.native import Api, Json
@@ -70,19 +70,26 @@ def import_file(
             result |= {"id": revision.id, "name": name, "revision": revision.number}
             say(f"\nStored {revision}.")
             if existing:
-                made_up = _give_to_broker(api, mq, existing, revision, taken)
+                taken, present = _split_off_present(api, existing, taken)
+                for username in present:
+                    note(f"{broker} has a user {username} already, whose password and groups stay.")
+            elif broker:
+                taken = taken or [{"username": "admin", "password": None, "groups": []}]
+            made_up = {u["username"]: arguments.new_password() for u in taken if not u["password"]}
+            taken = [u | {"password": u["password"] or made_up[u["username"]]} for u in taken]
+            result["made_up_passwords"] = made_up
+            for username, password in made_up.items():  # first, in case a later call fails
+                say(f"{username} gets the new password {password}")
+            if existing:
+                _give_to_broker(mq, existing, revision, taken)
                 say(
                     f"It is pending on {broker}. Run `mqplane broker apply {broker}`, or reboot it."
                 )
             elif broker:
-                made_up = _create_broker(api, broker, size, revision, taken)
+                _create_broker(api, broker, size, revision, taken)
                 say(f"{broker} is running with it. See `mqplane broker connect {broker}`.")
             else:
-                made_up = {}
                 say("Add --broker NAME to give it, and these users, to a new or existing broker.")
-        result["made_up_passwords"] = made_up
-        for username, password in made_up.items():
-            say(f"{username} has the new password {password}")
     if output is Format.JSON:
         print_json(result)
 
@@ -138,49 +145,36 @@ def _store(
     return stored.find_revision(mq, f"{configuration_id}:{number}")
 
 
-def _made_up_passwords(users: list[Json]) -> dict[str, str]:
-    return {user["username"]: arguments.new_password() for user in users if not user["password"]}
+def _split_off_present(api: Api, broker: Json, users: list[Json]) -> tuple[list[Json], list[str]]:
+    held = {user["username"] for user in api.items("brokers", broker["id"], "users")}
+    new = [user for user in users if user["username"] not in held]
+    return new, [user["username"] for user in users if user["username"] in held]
 
 
 def _give_to_broker(
-    api: Api, mq: "MQClient", broker: Json, revision: stored.Revision, users: list[Json]
-) -> dict[str, str]:
-    """A user that the broker has already is left as it is."""
+    mq: "MQClient", broker: Json, revision: stored.Revision, users: list[Json]
+) -> None:
     mq.update_broker(
         BrokerId=broker["id"], Configuration={"Id": revision.id, "Revision": revision.number}
     )
-    present = {user["username"] for user in api.items("brokers", broker["id"], "users")}
-    new = [user for user in users if user["username"] not in present]
-    made_up = _made_up_passwords(new)
-    for user in new:
+    for user in users:
         mq.create_user(
             BrokerId=broker["id"],
             Username=user["username"],
-            Password=user["password"] or made_up[user["username"]],
+            Password=user["password"],
             Groups=user["groups"],
         )
-    return made_up
 
 
 def _create_broker(
     api: Api, name: str, size: str, revision: stored.Revision, users: list[Json]
-) -> dict[str, str]:
-    users = users or [{"username": "admin", "password": None, "groups": []}]
-    made_up = _made_up_passwords(users)
+) -> None:
     request = {
         "name": name,
         "size": size,
         "engine_version": revision.engine_version,
         "configuration": {"id": revision.id, "revision": revision.number},
-        "users": [
-            {
-                "username": user["username"],
-                "password": user["password"] or made_up[user["username"]],
-                "groups": user["groups"],
-            }
-            for user in users
-        ],
+        "users": [{key: user[key] for key in ("username", "password", "groups")} for user in users],
         "request_id": str(uuid.uuid4()),
     }
     waiting.until_running(api, api.call("POST", "brokers", body=request)["id"])
-    return made_up

@@ -43,7 +43,8 @@ def until_running(api: Api, broker_id: str) -> Json:
 def apply_live(api: Api, broker_id: str, users: list[str] | None = None) -> Json:
     """Returns what was applied and what needs a restart, once the former is in force."""
     result = api.call("POST", "brokers", broker_id, "apply", body={"users": users})
-    if result["applied"]:
+    # With nothing new to apply, an earlier try at the same change may still be on its way.
+    if result["applied"] or api.get("brokers", broker_id)["applying"]:
         until_applied(api, broker_id)
         # Its problems may tell of an earlier change, so the history says how this one ended.
         events = api.get("brokers", broker_id, "events", limit=20)["items"]
@@ -60,10 +61,13 @@ def until_applied(api: Api, broker_id: str) -> Json:
         out_of_reach = any(problem["code"] in _OUT_OF_REACH for problem in broker["problems"])
         return _has_settled(broker) and (out_of_reach or not broker["applying"])
 
-    broker = follow(api, broker_id, settled)
-    if broker and broker["applying"]:
+    broker = _unless_failed(follow(api, broker_id, settled), ())
+    if broker["applying"]:
         raise ActionableError(f"{broker['reason']} It takes the change as soon as it can.")
-    return _unless_failed(broker, ())
+    for instance in broker["instances"]:
+        if instance["refused_change"]:
+            raise ActionableError(f"The broker refused the change: {instance['refused_change']}")
+    return broker
 
 
 def _unless_failed(broker: Json | None, failures: tuple[str, ...]) -> Json:

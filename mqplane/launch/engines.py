@@ -96,6 +96,15 @@ def add(version: str, output: Output = Format.TABLE) -> None:
 
 
 @app.command()
+def remove(version: str, output: Output = Format.TABLE) -> None:
+    """Stop offering a release that was added. No broker may be using it."""
+    from engine_rules.registry import DEFAULT_ENGINE as engine
+
+    Api().call("DELETE", "engines", engine.name, version)
+    show_result({"build": version}, output, f"Removed {version}.")
+
+
+@app.command()
 def install(versions: Versions = None, output: Output = Format.TABLE) -> None:
     """Download builds ahead of their first use, and replace any damaged file."""
     from broker_runtime.drivers import DRIVERS

@@ -1,6 +1,7 @@
 """Amazon's calls, through boto3, which is imported only when one is made."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -47,6 +48,7 @@ def amazon_mq(target: Target) -> Iterator["MQClient"]:
         status = error.response["ResponseMetadata"]["HTTPStatusCode"]
         raise Refused(status, error.response["Error"]["Message"]) from error
     except botocore.exceptions.ParamValidationError as error:
-        raise ActionableError(str(error)) from error
+        # Its report repeats each wrong value, which may hold a password.
+        raise ActionableError(re.sub(r"(?s), value: .*, (?=type: )", ", ", str(error))) from None
     except botocore.exceptions.BotoCoreError as error:
         raise unreachable(target, error) from error

@@ -57,6 +57,8 @@ def walk(api, broker):
     described = api.describe(broker)
     names = {
         "broker": broker,
+        "build": "6.3.99",
+        "engine": "activemq",
         "broker_id": broker,
         "configuration_id": described["Configurations"]["Current"]["Id"],
         "key": api.call("POST", "/keys", {"name": "spare"})["id"],
@@ -129,7 +131,7 @@ def test_another_account_finds_nothing_of_ours(api, broker, walk, on_both_databa
         for name, (method, path, _) in ROUTES.items()
         if "{" in path or method == "GET"
     } | {"list_accounts": 403, "list_nodes": 403, "create_account": 403}
-    expected |= {"add_build": 403, "replace_authority": 403}
+    expected |= {"add_build": 403, "remove_build": 403, "replace_authority": 403}
     replies = walk(expected, other)
     assert statuses(replies) == expected
     listings = "".join(reply.text for reply in replies.values() if reply.is_success)

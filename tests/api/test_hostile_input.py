@@ -114,6 +114,8 @@ def names(api, node, broker):
     return {
         "broker": "orders",
         "broker_id": broker,
+        "build": "6.3.99",
+        "engine": "activemq",
         "configuration_id": described["Configurations"]["Current"]["Id"],
         "resource_arn": described["BrokerArn"],
         "revision": "1",

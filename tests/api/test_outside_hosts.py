@@ -106,3 +106,11 @@ def test_leaving_ldap_needs_a_user(api, node):
     broker = api.create(AuthenticationStrategy="LDAP", LdapServerMetadata=LDAP, Users=[])
     node.converge()
     assert refusal(api.update, broker_id=broker, AuthenticationStrategy="SIMPLE")[1] == "users"
+
+
+def test_a_bridge_whose_user_does_not_exist_is_a_problem(api, node, broker):
+    configuration = api.configuration(bridge("ssl://localhost:10000", user="remote"))
+    api.update(broker, Configuration={"Id": configuration})
+    api.reboot(node, broker)
+    node.say(broker, Phase.READY)
+    assert api.problems(broker) == ["BRIDGE_USER_MISSING"]

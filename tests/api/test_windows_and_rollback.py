@@ -131,11 +131,49 @@ def test_a_store_ahead_of_a_restored_database_sets_the_build(api, node):
     assert (view["engine_version"], view["pending_changes"]) == (NEWEST.line, [])
 
 
-def test_an_upgrade_that_fails_after_the_deadline_can_be_undone(api, node, upgrading):
+def test_an_upgrade_that_fails_after_the_deadline_is_rolled_back(api, node, upgrading):
     node.say(upgrading, Phase.PREPARING, store_build=OLDEST.version)
     node.wait(minutes=21)
+    (back,) = node.say(upgrading, **DYING, store_build=OLDEST.version)
+    assert back.workload.build == OLDEST.version
+    node.say(upgrading, Phase.READY, store_build=OLDEST.version)
+    assert api.problems(upgrading) == ["CHANGES_ROLLED_BACK"]
+    assert api.describe(upgrading)["PendingEngineVersion"] == NEWEST.line
+
+
+def test_an_upgrade_that_clients_used_is_kept_when_it_fails_its_trial(api, node, upgrading):
+    node.say(upgrading, Phase.READY, store_build=NEWEST.version)
     node.say(upgrading, **DYING, store_build=NEWEST.version)
+    (kept,) = node.say(upgrading, Phase.FAILING, failures=1, store_build=NEWEST.version)
+    assert kept.workload.build == NEWEST.version
+    node.say(upgrading, Phase.READY, store_build=NEWEST.version)
+    assert api.describe(upgrading)["Logs"]["Pending"]["Audit"]  # the rest was rolled back
     assert refusal(api.update, broker_id=upgrading, EngineVersion=OLDEST.line)[1] == "engineVersion"
-    node.say(upgrading, **DYING, store_build=OLDEST.version)
-    api.update(upgrading, EngineVersion=OLDEST.line)
-    assert api.reboot(node, upgrading).build == OLDEST.version
+
+
+@pytest.mark.parametrize(("minutes_steady", "rolled_back"), [(2, True), (6, False)])
+def test_a_change_that_starts_and_soon_keeps_dying(
+    api, node, broker, on_both_databases, minutes_steady, rolled_back
+):
+    before = node.specs[broker].workload.configuration
+    changed = {"Id": api.configuration(document()), "Revision": 2}
+    api.update(broker, Configuration=changed)
+    api.reboot(node, broker)
+    node.say(broker, Phase.READY)
+    node.wait(minutes=minutes_steady)
+    sent = node.say(broker, **DYING)
+    assert [spec.workload.configuration for spec in sent] == [before] * rolled_back
+    node.say(broker, Phase.READY)
+    assert (
+        api.describe(broker)["Configurations"]["Pending" if rolled_back else "Current"] == changed
+    )
+    assert node.say(broker, **DYING) == []  # there is no further way back
+
+
+def test_an_added_build_can_be_removed_while_no_broker_needs_it(api, node, broker):
+    api.call("POST", "/engines", {"build": PATCH, "lock": "sums"})
+    api.update(broker, EngineVersion=PATCH)
+    assert "orders" in api.call("DELETE", f"/engines/activemq/{PATCH}", status=409)["detail"]
+    api.update(broker, EngineVersion=NEWEST.line)
+    assert api.call("DELETE", f"/engines/activemq/{PATCH}")["items"][0]["build"] == NEWEST.version
+    api.call("DELETE", f"/engines/activemq/{NEWEST.version}", status=404)

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import subprocess
 from datetime import UTC, datetime
 
 import psutil
@@ -224,3 +225,22 @@ def test_a_broker_moves_to_ldap_logins_and_rights_and_back(new_plane, clients, t
         plane.run("broker", "update", view["name"], "--no-ldap", "--config", own_users)
         plane.run("broker", "reboot", view["name"])
         clients.connect(plane, view).send("queue", "orders", "with its own users again")
+
+
+def test_a_retried_user_command_does_not_claim_success_early(plane, own_broker, clients):
+    plane.run(
+        "user", "create", own_broker["name"], "mallory", "--password-stdin", input=PASSWORD.encode()
+    )
+    command = [plane.command, "user", "delete", own_broker["name"], "mallory"]
+    node = plane.service("node-1")
+    node.suspend()
+    try:
+        plane.mq.delete_user(BrokerId=own_broker["id"], Username="mallory")
+        plane.api.call("POST", "brokers", own_broker["id"], "apply")  # the first try
+        retry = subprocess.Popen(command, env=plane.environment, stderr=subprocess.PIPE)
+        assert b"waiting for" in retry.stderr.readline()
+    finally:
+        node.resume()
+    assert retry.wait(60) == 0
+    with pytest.raises(LoginRefused):
+        clients.connect(plane, own_broker, user="mallory")

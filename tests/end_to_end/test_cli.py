@@ -132,6 +132,15 @@ def test_bad_input_fails_with_the_reason(plane, broker, arguments, said):
     assert plane.view("shared")["health"] == "healthy"
 
 
+def test_a_misshapen_ldap_file_is_refused_without_its_password(plane, broker, tmp_path):
+    (tmp_path / "ldap.json").write_text('[{"ServiceAccountPassword": "S3CRET"}]')
+    refused = plane.run(
+        "broker", "update", "shared", "--ldap", tmp_path / "ldap.json", succeeds=False
+    )
+    assert "LdapServerMetadata" in refused.err
+    assert "S3CRET" not in refused.err
+
+
 def test_a_context_acts_with_its_own_key_and_account(plane, broker):
     def add_context(name, key, **options):
         where = ["--url", plane.env["AWS_ENDPOINT_URL"], "--key-id", key["id"]]

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from controller.core.vault import Vault
 from controller.certificates.service import ca_certificates
+from controller.core.vault import Vault
 from controller.installation.setup import set_up
 from controller.settings import PlaneSettings
 from plumbing.errors import ActionableError

@@ -29,11 +29,13 @@ public final class DirectoryMap extends SimpleCachedLDAPAuthorizationMap {
     /** If the directory cannot be reached, the rights that were last read stay. */
     synchronized void load() throws Exception {
         context = createContext();
+        var lastRead = map.get();
         try {
             query();
             // A query only logs the searches that fail, and leaves their rights out.
             loaded = isContextAlive();
             if (!loaded) {
+                map.set(lastRead);
                 throw new NamingException("the directory went away while its rights were read");
             }
         } finally {

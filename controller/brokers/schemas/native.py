@@ -105,6 +105,7 @@ class InstanceView(BaseModel):
     phase: str | None = Field(description="As the node last reported it.")
     pid: int | None
     deaths: int = Field(description="How often the process has ended unasked.")
+    refused_change: str = Field(description="Why it did not take what it was last sent, if so.")
     limits_in_force: LimitsInForce | None
     certificate_expires_at: datetime | None
 

@@ -66,7 +66,7 @@ def _set_slot(broker: Element, name: str, members: list[Element]) -> None:
 def _rights_can_change(running: Element, goal: Element) -> bool:
     path = f"plugins/{_AUTHORIZATION}"
     return _differs(running, goal, path) and all(
-        len(broker.at(path)) == len(broker.at(f"{path}/map/authorizationMap")) <= 1
+        len(broker.at(path)) == len(broker.at(f"{path}/map/authorizationMap"))
         for broker in (running, goal)
     )
 
@@ -92,7 +92,7 @@ def _other_differences(running: Element, goal: Element) -> Iterator[str]:
         changed = [plugin for plugin in plugins if _differs(running, goal, f"plugins/{plugin}")]
         for plugin in changed:
             yield (
-                "permissions that come from LDAP or from several plugins"
+                "permissions that come from LDAP"
                 if plugin == _AUTHORIZATION
                 else f"the plugin {plugin}"
             )

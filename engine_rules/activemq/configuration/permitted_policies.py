@@ -38,7 +38,7 @@ LIVE_POLICY_ATTRIBUTES = typed(
     (
         INT,
         """consumersBeforeDispatchStarts cursorMemoryHighWaterMark durableTopicPrefetch
-        maxBrowsePageSize maxDestinations maxExpirePageSize maxPageSize
+        maxBrowsePageSize maxExpirePageSize maxPageSize
         optimizeMessageStoreInFlightLimit queueBrowserPrefetch queuePrefetch
         storeUsageHighWaterMark timeBeforeDispatchStarts topicPrefetch""",
     ),
@@ -92,6 +92,8 @@ POLICY_KINDS = {
         | typed(
             (FLAG, "enableAudit prioritizedMessages useCache useTopicSubscriptionInflightStats"),
             (COUNT, "maxAuditDepth maxProducersToAudit maxQueueAuditDepth"),
+            # Not live: only a start shows whether the store has more, and can be rolled back.
+            (INT, "maxDestinations"),
             (_GROUP_MAP, "messageGroupMapFactoryType"),
         ),
         {

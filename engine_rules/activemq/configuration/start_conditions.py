@@ -11,9 +11,17 @@ _UNNAMED_BRIDGE = "NC"
 
 
 def refuse_if_unstartable(broker: Element) -> None:
+    _check_authorization(broker)
     _check_redelivery(broker)
     _check_bridge_names(broker)
     _check_destination_counts(broker)
+
+
+def _check_authorization(broker: Element) -> None:
+    for another in broker.at("plugins/authorizationPlugin")[1:]:
+        raise BadDocument(
+            "a broker takes one <authorizationPlugin>; put every entry in its map", another.line
+        )
 
 
 def _check_redelivery(broker: Element) -> None:

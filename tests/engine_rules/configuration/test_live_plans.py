@@ -71,6 +71,7 @@ def test_permissions_and_most_policies_change_in_place_both_ways(before, after, 
     [
         (entries('queue="a"'), entries(f'queue="a" maxPageSize="1" {PRIORITY}'), "prioritized"),
         ("", entries(f'queue="a" {PRIORITY}'), "prioritized"),
+        ("", entries('queue=">" maxDestinations="1"'), "maxDestinations"),
         # The new entry would take the wider one's setting away from its queues.
         (
             entries(f'queue=">" {PRIORITY}'),

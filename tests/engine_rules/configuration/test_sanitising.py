@@ -214,6 +214,7 @@ def redelivery(attributes):
 @pytest.mark.parametrize(
     ("inside", "attributes", "cause"),
     [
+        (rights('<authorizationEntry queue="a" read="b"/>') * 2, "", "takes one"),
         (redelivery(""), "", 'needs schedulerSupport="true"'),
         (redelivery('redeliveryDelay="999"'), 'schedulerSupport="true"', "below 1000"),
         (
