@@ -41,6 +41,7 @@ def test_as_windows_saves_it(file, encoding):
 @pytest.mark.parametrize("line", ['port = "x"', "port = true", 'redis_url = ["hunter2"]'])
 def test_a_wrong_value_is_placed_but_not_repeated(file, line):
     file.write_text(line)
+    file.chmod(0o600)
     with pytest.raises(ActionableError, match=rf"{line.split()[0]} in .*settings\.toml") as raised:
         load_settings(Served)
     assert "hunter2" not in str(raised.value)
@@ -51,3 +52,10 @@ def test_a_typo_gets_a_hint(file, typo):
     file.write_text(f"threads = 2\n{typo} = 2")
     with pytest.raises(ActionableError, match=f"no setting '{typo}'. Did you mean port"):
         refuse_unknown_settings(Served, Worker)
+
+
+def test_a_file_with_a_secret_must_be_private(file):
+    file.write_text('redis_url = "redis://:hunter2@localhost"')
+    file.chmod(0o644)
+    with pytest.raises(ActionableError, match="chmod 600"):
+        load_settings(Served)

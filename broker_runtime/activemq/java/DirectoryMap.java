@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.naming.NamingException;
 import javax.naming.directory.DirContext;
 import org.apache.activemq.security.SimpleCachedLDAPAuthorizationMap;
@@ -28,8 +29,11 @@ public final class DirectoryMap extends SimpleCachedLDAPAuthorizationMap {
 
     /** If the directory cannot be reached, the rights that were last read stay. */
     synchronized void load() throws Exception {
+        @SuppressWarnings("unchecked") // ActiveMQ has no accessor for it
+        var map = (AtomicReference<Object>)
+            Policies.field(SimpleCachedLDAPAuthorizationMap.class, "map").get(this);
+        Object lastRead = map.get();
         context = createContext();
-        var lastRead = map.get();
         try {
             query();
             // A query only logs the searches that fail, and leaves their rights out.
