@@ -101,7 +101,22 @@ def logs_in(spec, protocol, user=USER, password=PASSWORD, **options):
         except Refused:
             return False
     with connect(spec, protocol, **options) as connection, connection.makefile("rb") as replies:
-        return _HANDSHAKES[protocol](connection, replies, user, password)
+        try:
+            return _HANDSHAKES[protocol](connection, _UntilClosed(replies), user, password)
+        except (EOFError, ConnectionError):
+            # ActiveMQ may hang up without a word on a login that it refuses very early.
+            return False
+
+
+class _UntilClosed:
+    def __init__(self, replies):
+        self._replies = replies
+
+    def read(self, count):
+        data = self._replies.read(count)
+        if len(data) < count:
+            raise EOFError
+        return data
 
 
 def logged_in_socket(spec, protocol, user):

@@ -1,6 +1,7 @@
 """Real clients for each protocol, behind one small interface."""
 
 import queue
+import re
 import ssl
 import subprocess
 import time
@@ -25,7 +26,7 @@ JMS = Path(__file__).with_name("jms")
 
 
 class LoginRefused(Exception):
-    pass
+    """ActiveMQ says so, or hangs up without a word if it refuses very early."""
 
 
 class Refused(Exception):
@@ -92,7 +93,8 @@ class JmsClient:
     def _ask(self, *words):
         print(self._name, *words, sep="\t", file=self._jvm.stdin, flush=True)
         outcome, _, text = self._jvm.stdout.readline().rstrip("\n").partition("\t")
-        if outcome == "refused":
+        hung_up = words[0] == "connect" and re.search("EOF|closed|disposed|reset", text)
+        if outcome == "refused" or (outcome == "failed" and hung_up):
             raise LoginRefused(text)
         assert outcome in ("ok", "none"), text
         return text if outcome == "ok" else None
@@ -134,7 +136,7 @@ class _Stomp:
         answer = self._next_answer()
         if answer.cmd != "CONNECTED":
             self._drop()
-            raise LoginRefused(answer.headers["message"])
+            raise LoginRefused(answer.headers.get("message"))
 
     def close(self):
         with suppress(Exception):  # the broker may be gone
@@ -226,6 +228,7 @@ class MqttClient:
             reconnect_on_failure=False,
         )
         self._client.on_connect = lambda _c, _u, _flags, reason, _p: self._answers.put(reason)
+        self._client.on_disconnect = lambda _c, _u, _flags, reason, _p: self._answers.put(reason)
         self._client.on_subscribe = lambda _c, _u, _id, reasons, _p: self._answers.put(reasons[0])
         self._client.on_message = lambda _c, _u, message: self._messages.put(message.payload)
         if where["tls"]:
