@@ -107,7 +107,10 @@ def _describe_neighbours(root: Element, broker: Element) -> Iterator[ImportedLin
             continue
         named = " ".join(element.attributes.get(key, "") for key in ("class", "resource")).lower()
         if "jetty" in named:
-            fate, message = Fate.MANAGED, "The platform serves a console and an API of its own."
+            fate, message = (
+                Fate.MANAGED,
+                "The platform has an API of its own, and starts no web console.",
+            )
         elif "placeholder" in named or "placeholder" in element.name:
             fate = Fate.MANAGED
             message = "Values from the properties files beside this one are written in."

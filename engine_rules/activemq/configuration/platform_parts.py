@@ -6,7 +6,7 @@ _STORE = (
 )
 _LISTENERS = "The platform opens a listener for each protocol; see the broker's endpoints."
 _TLS = "The platform issues and renews the broker's certificate."
-_JMX = "The platform runs JMX itself, on loopback, and serves metrics through its API."
+_JMX = "The platform runs JMX itself, on loopback."
 _LOGINS = "The platform checks logins against the broker's users."
 _LIMITS = "The limit comes from the broker's size."
 _IDENTITY = "The platform names the broker."
