@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -191,7 +192,7 @@ def test_a_failed_download_gives_one_message_and_the_next_up_recovers(new_plane,
 
 
 @pytest.mark.root
-def test_a_full_disk_gives_one_message_and_the_next_up_recovers(new_plane, tmp_path):
+def test_a_full_disk_gives_one_message_and_the_next_up_recovers(new_plane, clients, tmp_path):
     disk = tmp_path / "disk"
     disk.mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=300m", "tmpfs", disk], check=True)
@@ -216,6 +217,19 @@ def test_a_full_disk_gives_one_message_and_the_next_up_recovers(new_plane, tmp_p
         (disk / "filler").unlink()
         assert PASSED in plane.up("--quickstart").out
         assert plane.run("receive", "quickstart", "orders").out == "kept\n"
+
+        # A checkpoint that meets a full disk must not leave an index that hides messages.
+        view = plane.create()
+        (process,) = plane.broker_processes(view["id"])
+        client = clients.connect(plane, view)
+        for number in range(20):
+            client.send("queue", f"new{number}", "kept")
+        fill(0)
+        with suppress(psutil.TimeoutExpired):  # on a slow machine the checkpoint came first
+            process.wait(8)
+        (disk / "filler").unlink()
+        view = plane.reboot(view["id"])
+        assert drain(clients.connect(plane, view), "new19") == ["kept"]
     finally:
         plane.run("down")
         subprocess.run(["umount", "--lazy", disk], check=True)

@@ -76,7 +76,12 @@ public final class Launcher {
         noteStoreFailures(broker);
 
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(broker), "shutdown"));
-        broker.start();
+        try {
+            broker.start();
+        } catch (Exception error) {
+            Index.discardIfDiskIsFull(broker, error); // a rebuild may have stopped half-way
+            throw error;
+        }
         wipeGuard.nowServing();
         setUp.changes().nowServing(broker, xml);
         admissions.open();
@@ -106,6 +111,11 @@ public final class Launcher {
                 @Override
                 public void handle(IOException error) {
                     storeFailure = error;
+                    // ActiveMQ would ignore a full disk, and go on with an index that is wrong.
+                    if (Index.discardIfDiskIsFull(broker, error)) {
+                        die("The disk is full", error);
+                        Runtime.getRuntime().halt(1); // even if it was being stopped
+                    }
                     super.handle(error);
                 }
             });
@@ -114,6 +124,9 @@ public final class Launcher {
 
     private static void stop(BrokerService broker) {
         askedToStop = true;
+        if (Index.discardIfDiskIsFull(broker, null)) {
+            Runtime.getRuntime().halt(0); // a clean stop would have to write
+        }
         try {
             Bridges.stop(broker);
             broker.stop();
