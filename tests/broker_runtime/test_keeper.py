@@ -1,7 +1,6 @@
 """The engine-neutral node, with real processes of an engine that is only a shell script."""
 
 import os
-import shutil
 import socket
 
 import psutil
@@ -15,6 +14,7 @@ from contracts.reports import Phase
 from contracts.specs import Desired
 from plumbing.errors import ActionableError
 from tests.broker_runtime.specs import make_spec, port_of, revised
+from tests.support.disks import fill
 from tests.support.waiting import wait_until
 
 
@@ -212,8 +212,7 @@ def test_a_full_disk_is_explained_and_a_delete_still_works(small_disk, make_node
     node = make_node(small_disk / "home", drivers={"activemq": engine})
     node.apply(spec)
     wait_until(lambda: Launch.load(node.paths(spec).launch).served, "the node's last write")
-    with (small_disk / "ballast").open("wb") as ballast:
-        os.posix_fallocate(ballast.fileno(), 0, shutil.disk_usage(small_disk).free)
+    fill(small_disk / "ballast")
     late = make_spec()
     assert "disk is full" in node.apply(late, Phase.FAILING).detail
     node.apply(revised(spec, desired=Desired.ABSENT), Phase.ABSENT)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -14,6 +13,7 @@ import pytest
 from plumbing.locations import cache_dir
 from tests.end_to_end.clients import drain
 from tests.support.databases import new_database_url
+from tests.support.disks import fill
 from tests.support.local_plane import pid_of
 from tests.support.waiting import wait_until
 
@@ -198,20 +198,16 @@ def test_a_full_disk_gives_one_message_and_the_next_up_recovers(new_plane, clien
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=300m", "tmpfs", disk], check=True)
     plane = new_plane("disk/home", MQPLANE_DISK_RESERVE="16MiB")
 
-    def fill(leaving):
-        with (disk / "filler").open("wb") as filler:
-            os.posix_fallocate(filler.fileno(), 0, shutil.disk_usage(disk).free - leaving)
-
     try:
         for leaving in (0, 40 * 1024):  # before anything is written, and in mid-migration
-            fill(leaving)
+            fill(disk / "filler", leaving)
             message = the_one_message(plane.up(succeeds=False))
             assert "No space left" in message or "disk is full" in message
             (disk / "filler").unlink()
         assert PASSED in plane.up("--quickstart").out
 
         plane.run("send", "quickstart", "orders", "kept")
-        fill(0)
+        fill(disk / "filler")
         plane.run("down")
         assert plane.processes() == []
         (disk / "filler").unlink()
@@ -224,7 +220,7 @@ def test_a_full_disk_gives_one_message_and_the_next_up_recovers(new_plane, clien
         client = clients.connect(plane, view)
         for number in range(20):
             client.send("queue", f"new{number}", "kept")
-        fill(0)
+        fill(disk / "filler")
         with suppress(psutil.TimeoutExpired):  # on a slow machine the checkpoint came first
             process.wait(8)
         (disk / "filler").unlink()
