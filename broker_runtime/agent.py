@@ -13,6 +13,7 @@ import psutil
 from broker_runtime import cgroups
 from broker_runtime.drivers import DRIVERS
 from broker_runtime.facts import gather_facts
+from broker_runtime.front import Front
 from broker_runtime.identity import Identity, load_identity, save_identity
 from broker_runtime.instance import Site
 from broker_runtime.joining import join, token_digest
@@ -50,6 +51,7 @@ def run(settings: NodeSettings) -> None:
             disk_reserve=int(settings.disk_reserve),
             hierarchy=cgroups.find_hierarchy(),
             drivers=DRIVERS,
+            shared_directory=settings.shared_directory,
         )
         facts = partial(gather_facts, settings, site)
         changed = threading.Event()
@@ -65,7 +67,8 @@ def run(settings: NodeSettings) -> None:
                 log.error("%s The node goes on with the identity that it has.", error)
         log.info("Node %s is up, as %s.", settings.node_name, identity.node_id)
         bus = Bus(settings.redis_url.get_secret_value())
-        Uplink(bus, identity, supervisor, facts, changed, first_sequence(node)).run()
+        front = Front(site, identity, changed.set)
+        Uplink(bus, identity, supervisor, front, facts, changed, first_sequence(node)).run()
 
 
 def _join(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from broker_runtime.records import Command
-from contracts.reports import LimitsInForce
+from contracts.reports import LimitsInForce, LinkReport
 from contracts.specs import Workload
 from engine_rules.rendering import Placement
 from plumbing.programs import Program
@@ -21,11 +21,18 @@ class Answer(Enum):
 
 
 @dataclass(frozen=True)
+class Traffic:
+    links: tuple[LinkReport, ...] = ()
+    queued_messages: int | None = None
+
+
+@dataclass(frozen=True)
 class ProbeResult:
     answer: Answer
     detail: str = ""
     limits: LimitsInForce | None = None  # set only once every listener is open
     withheld: tuple[str, ...] = ()  # valid whenever `limits` is
+    traffic: Traffic = Traffic()  # likewise
 
 
 class Driver(Protocol):

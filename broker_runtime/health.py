@@ -1,11 +1,12 @@
 """Turning a run of probe results into a phase."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from broker_runtime.driver import Answer, ProbeResult
+from broker_runtime.driver import Answer, ProbeResult, Traffic
 from contracts.reports import LimitsInForce, Phase
 
 PROBE_SECONDS = 10.0
+LINKED_PROBE_SECONDS = 2.0
 SILENCES_BEFORE_UNRESPONSIVE = 3
 _SLOW_START_SECONDS = 20.0
 
@@ -17,6 +18,7 @@ class Health:
     detail: str = ""
     limits: LimitsInForce | None = None
     withheld: tuple[str, ...] = ()
+    traffic: Traffic = field(default_factory=Traffic)
 
     def after(self, probe: ProbeResult) -> "Health":
         return replace(
@@ -26,6 +28,7 @@ class Health:
             detail=probe.detail,
             limits=probe.limits or self.limits,
             withheld=probe.withheld if probe.limits else self.withheld,
+            traffic=probe.traffic if probe.limits else self.traffic,
         )
 
     @property
@@ -44,4 +47,6 @@ class Health:
     def seconds_to_next_probe(self, uptime: float) -> float:
         if not self.served:
             return 0.02 if uptime < _SLOW_START_SECONDS else 0.25
-        return 1.0 if self.silences else PROBE_SECONDS
+        if self.silences:
+            return 1.0
+        return LINKED_PROBE_SECONDS if self.traffic.links else PROBE_SECONDS

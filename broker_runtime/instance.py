@@ -27,6 +27,7 @@ class Site:
     disk_reserve: int
     hierarchy: cgroups.Hierarchy | None
     drivers: Mapping[str, Driver]
+    shared_directory: Path | None = None
 
 
 class Instance:

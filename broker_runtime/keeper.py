@@ -12,6 +12,7 @@ from broker_runtime.causes import explain_error, presentable
 from broker_runtime.chronicle import Chronicle, with_kernel_limits
 from broker_runtime.decisions import Action, Situation, decide
 from broker_runtime.failures import RECHECK_SECONDS, Failures
+from broker_runtime.handover import Handovers
 from broker_runtime.health import Health
 from broker_runtime.held_spec import HeldSpec
 from broker_runtime.instance import Instance, Site
@@ -52,6 +53,7 @@ class Keeper:
         self._held = HeldSpec(spec, specs, self._paths)
         self._changes = LiveChanges(site, specs, self._paths)
         self._upgrade = StoreUpgrade(site, self._paths)
+        self._handovers = Handovers(site, self._wake.set)
         self._process: Process | None = None
         self._preparation: Preparation | None = None
         self._health = Health()
@@ -93,6 +95,7 @@ class Keeper:
         while True:
             self._wake.clear()
             if self._closed:
+                self._handovers.cancel()
                 return self._upgrade.pause()
             try:
                 pause = self._step()
@@ -110,6 +113,7 @@ class Keeper:
             )
             self._preparation, self._probe_at, self._change_delay = None, 0.0, ""
             self._upgrade.pause()
+            self._handovers.cancel()
         self._observe_process()
         match decide(self._situation()):
             case Action.WATCH:
@@ -126,7 +130,7 @@ class Keeper:
                 return self._stop(signal.SIGKILL)
             case Action.REST:
                 self._held.store()
-                self._publish(Phase.STOPPED)
+                self._publish(Phase.STOPPED, handover=self._handovers.advance(self._wanted))
                 return None
             case Action.REMOVE:
                 return self._remove()
@@ -298,7 +302,15 @@ class Keeper:
             detail = f"{self._failures.last_reason} Trying again. {detail}"
         about = self._changes.running(wanted) if self._changes.is_pending(wanted) else wanted
         limits = with_kernel_limits(health.limits, process.launch)
-        self._publish(health.phase, detail, about.spec, limits=limits, withheld=health.withheld)
+        self._publish(
+            health.phase,
+            detail,
+            about.spec,
+            limits=limits,
+            withheld=health.withheld,
+            links=health.traffic.links,
+            queued_messages=health.traffic.queued_messages,
+        )
 
     def _publish(
         self, phase: Phase, detail: str = "", about: InstanceSpec | None = None, **facts: object

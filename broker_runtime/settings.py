@@ -1,5 +1,7 @@
 """What an operator can set on a node."""
 
+from pathlib import Path
+
 from pydantic import ByteSize, Field, SecretStr
 
 from plumbing.settings import CommonSettings
@@ -18,3 +20,4 @@ class NodeSettings(CommonSettings):
     )
     node_memory: ByteSize | None = Field(None, gt=0, description="Instead of the machine's.")
     machine_id: str | None = Field(None, description="Nodes that share it share one budget.")
+    shared_directory: Path | None = Field(None, description="Holds the stores of pairs.")

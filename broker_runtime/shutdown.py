@@ -7,6 +7,7 @@ from pathlib import Path
 
 from broker_runtime import processes
 from broker_runtime.decisions import STOP_GRACE_SECONDS
+from broker_runtime.front import stop_front
 from broker_runtime.layout import InstancePaths, NodePaths
 from broker_runtime.node_lock import hold_node
 from plumbing.errors import ActionableError
@@ -30,6 +31,7 @@ def stop_all(home: Path, grace_seconds: float = STOP_GRACE_SECONDS) -> int:
         instances = []
         for node in NodePaths.all_in(home):
             held.enter_context(hold_node(node))
+            stop_front(node)
             instances += [node.instance(instance_id) for instance_id in node.instance_ids()]
         running = [paths for paths in instances if processes.is_running(paths)]
         stubborn = _signal_and_wait(running, signal.SIGTERM, grace_seconds)

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from broker_runtime.front import Front
 from broker_runtime.identity import Identity
 from broker_runtime.layout import NodePaths
 from broker_runtime.records import Starts
@@ -47,11 +48,13 @@ class Uplink:
         bus: Bus,
         identity: Identity,
         supervisor: Supervisor,
+        front: Front,
         facts: Callable[[], NodeFacts],
         changed: threading.Event,
         sequence: int,
     ) -> None:
         self._bus, self._supervisor, self._facts = bus, supervisor, facts
+        self._front = front
         self._node_id = identity.node_id
         self._key = Key.from_text(identity.keys[0])
         self._changed = changed

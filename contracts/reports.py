@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from contracts.front import FrontReport
 from contracts.message import Message
 
 REPORT_VERSION = 1
@@ -13,6 +14,7 @@ class Phase(StrEnum):
     PREPARING = "preparing"  # fetching the engine or Java
     STARTING = "starting"
     READY = "ready"  # every listener is open, and the probe has logged in
+    STANDBY = "standby"  # it waits for the store's lock, with its ports closed
     UNRESPONSIVE = "unresponsive"  # the process lives, but probes meet silence
     FAILING = "failing"  # it died or could not start; the node will try again
     STOPPING = "stopping"
@@ -35,6 +37,21 @@ class LimitsInForce(Message):
     uid: int
 
 
+class LinkReport(Message):
+    name: str
+    declared: bool = False  # by the tenant's configuration, not by `Workload.links`
+    up: bool
+    detail: str = ""  # why it is down
+    carried: int = 0  # messages, since the process started
+
+
+class HandoverReport(Message):
+    id: str
+    percent: int = 0
+    digest: str | None = None  # of the whole store; a receiver gives it once all is safe on disk
+    failure: str = ""  # it has given up
+
+
 class InstanceReport(Message):
     instance_id: str
     epoch: int
@@ -51,6 +68,18 @@ class InstanceReport(Message):
     refused_change: str = ""
     withheld: tuple[str, ...] = ()  # settings that would have wiped stored messages
     store_build: str | None = None  # the store can no longer go back to an older line than this
+    links: tuple[LinkReport, ...] = ()
+    queued_messages: int | None = None  # in all queues; counted only while a link drains them
+    handover: HandoverReport | None = None
+
+
+class SharedDirectory(Message):
+    """A node's view of the directory that holds the stores of pairs."""
+
+    id: str | None = None  # None while it is unusable
+    problem: str = ""
+    sees: tuple[str, ...] = ()  # nodes whose locks show here, which proves that they share it
+    free_bytes: int = 0
 
 
 class NodeFacts(Message):
@@ -67,6 +96,9 @@ class NodeFacts(Message):
     enforces_cgroups: bool
     software_version: str
     spec_versions: tuple[int, ...]
+    host_name: str | None = None  # for endpoints, in place of the plane's
+    public: bool = False  # it takes the brokers that are publicly accessible
+    shared_directory: SharedDirectory | None = None
 
 
 class NodeReport(Message):
@@ -74,3 +106,4 @@ class NodeReport(Message):
     sequence: int  # rises across restarts of the node, so that late reports can be dropped
     facts: NodeFacts
     instances: tuple[InstanceReport, ...]  # every instance that the node holds
+    front: FrontReport | None = None

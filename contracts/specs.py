@@ -65,6 +65,57 @@ class BridgeLogin(Message):
     password: str = Field(repr=False)
 
 
+class StoreKind(StrEnum):
+    LOCAL = "local"  # on the node's own disk
+    SHARED = "shared"  # in a directory that several nodes mount
+    JDBC = "jdbc"  # in PostgreSQL
+
+
+class StoreDatabase(Message):
+    """A pair's schema in PostgreSQL, and the role that this instance alone logs in with."""
+
+    hosts: tuple[str, ...]  # HOST:PORT
+    database: str
+    schema_name: str
+    role: str
+    password: str = Field(repr=False)
+    ssl_mode: str = "prefer"  # as libpq spells it
+    ca_pem: str | None = None
+
+
+class Pairing(Message):
+    """Two instances on one store, whose lock elects the active one."""
+
+    store: StoreKind
+    # Rises with each change of members. An instance that a later roster lacks must not start.
+    roster: int
+    members: tuple[str, ...]  # instance ids
+    shared_id: str | None = None  # the shared directory's identity
+    database: StoreDatabase | None = None
+
+
+class Address(Message):
+    host: str
+    port: int
+
+
+class Link(Message):
+    """A one-way bridge that the platform makes: messages go from this broker to the peer."""
+
+    name: str = Field(pattern=r"^[a-z0-9-]{1,128}$")
+    peer_broker_id: str
+    addresses: tuple[Address, ...]  # TLS listeners of the bridge protocol; two for a pair
+    peer_certificates: tuple[str, ...] = ()  # PEM; trusted for this link besides `tls.ca_pem`
+    username: str  # one of the peer's `link_logins`
+    password: str = Field(repr=False)
+    hops: int = 1  # the most links between a producer and a consumer that it can reach
+    # Patterns like `queue:orders.>` or `topic:prices.*`. None included means all.
+    included: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+    # Sends every queue's messages to the peer, whether or not anyone there asks for them.
+    drains: bool = False
+
+
 class Workload(Message):
     """All that a node needs to run one broker process."""
 
@@ -87,6 +138,20 @@ class Workload(Message):
     # Without this consent, a setting that wipes stored messages is withheld if there are any.
     may_wipe: bool = False
     package_lock: str | None = None  # what a build that the operator added consists of
+    pairing: Pairing | None = None
+    links: tuple[Link, ...] = ()
+    # What other brokers' links log in with. Names begin with `@link`, as no tenant's can.
+    link_logins: tuple[Login, ...] = ()
+
+
+class Handover(Message):
+    """Copies a stopped instance's store to another node. Both ends get the same one."""
+
+    id: str  # of this attempt
+    sender: str  # an instance id; the other end receives
+    address: Address  # where the sender listens meanwhile
+    secret: str = Field(repr=False)
+    certificate_pem: str  # the sender's, which the receiver pins
 
 
 class InstanceSpec(Message):
@@ -97,10 +162,14 @@ class InstanceSpec(Message):
     epoch: int  # raised when a plane is restored from a backup; outranks the generation
     generation: int
     # The process is restarted when this changes, and only then. Otherwise a new generation is
-    # applied to the running process: logins, the certificate, and parts of the configuration.
+    # applied to the running process: logins, links, the certificate, parts of the configuration.
     boot: int
     desired: Desired
-    workload: Workload | None = None  # needed only when it is to run
+    workload: Workload | None = None  # needed only when it is to run, or to hand over its store
+    handover: Handover | None = None  # only with `stopped`
+    # With `absent`: the broker is deleted, so its store of this id in the shared directory goes
+    # too. Without it, only this member leaves.
+    discards_shared_store: str | None = None
 
     @property
     def rank(self) -> tuple[int, int]:

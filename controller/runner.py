@@ -3,19 +3,24 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 
 from contracts.routing import APPLY_SPEC_TASK, CONTROL_QUEUE, REPORT_TASK, WAKE_TASK, node_queue
+from controller.addresses import tending as addresses
 from controller.brokers import leases
 from controller.brokers.reconciler import run_step
 from controller.chores import HEARTBEAT, run_due_chores
 from controller.core.schemas import Unavailable
 from controller.core.service import Plane
+from controller.networks import tending as networks
 from controller.nodes.reports import receive_report
+from controller.stores import tending as stores
 from plumbing.bus import Bus
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 1.0  # the longest that a request waits when its wake-up message is lost
+TENDING_SECONDS = 2.0
 
 
 class Controller:
@@ -24,19 +29,31 @@ class Controller:
         self._bus = bus
         self._due = threading.Event()
         self._next_chores = 0.0
+        # A thread each, so that a store's database that hangs holds up nothing else.
+        self._tenders: dict[threading.Event, Callable[[], None]] = {
+            threading.Event(): lambda: stores.tend(plane),
+            threading.Event(): lambda: networks.tend(plane),
+            threading.Event(): lambda: addresses.tend(plane, bus),
+        }
 
     def run(self) -> None:
         threading.Thread(target=self._loop, name="steps", daemon=True).start()
+        for tender in self._tenders.items():
+            threading.Thread(target=_keep_tending, args=tender, daemon=True).start()
         self._bus.consume(
             CONTROL_QUEUE,
-            {REPORT_TASK: self._take_report, WAKE_TASK: self._due.set},
+            {REPORT_TASK: self._take_report, WAKE_TASK: self._wake},
             on_ready=lambda: log.info("The controller is ready."),
         )
+
+    def _wake(self) -> None:
+        for event in (self._due, *self._tenders):
+            event.set()
 
     def _take_report(self, node_id: str, sealed: str) -> None:
         try:
             if receive_report(self._plane, node_id, sealed):
-                self._due.set()
+                self._wake()
         except Unavailable as error:
             log.warning("Dropped a report; the next will say it again. %s", error)
 
@@ -78,3 +95,15 @@ class Controller:
         for delivery in deliveries:
             self._bus.send(node_queue(delivery.node_id), APPLY_SPEC_TASK, delivery.sealed_spec)
         return True
+
+
+def _keep_tending(woken: threading.Event, tend: Callable[[], None]) -> None:
+    while True:
+        woken.clear()
+        try:
+            tend()
+        except Unavailable as error:
+            log.warning("%s", error)
+        except Exception:
+            log.exception("Periodic work failed, and will be tried again.")
+        woken.wait(TENDING_SECONDS)

@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import NoDecode
@@ -32,6 +32,12 @@ class PlaneSettings(CommonSettings):
     ldap_ca_file: Path | None = Field(None, description="Trusted for LDAP, besides public CAs.")
     # 397 days are the most that browsers take, which matters to WebSocket clients.
     certificate_days: float = Field(397, gt=0, le=3650, description="Of a broker's certificate.")
+    default_store: Literal["shared", "jdbc"] = Field("shared", description="Of new pairs.")
+    store_database_url: SecretStr | None = Field(None, description="PostgreSQL, for JDBC stores.")
+    subnets: dict[str, str] = Field({}, description="The zone of each subnet id from AWS.")
+    replace_after_seconds: int = Field(
+        600, ge=0, description="Until a silent node's member of a pair is replaced; 0 is never."
+    )
 
     @field_validator("allowed_hosts", mode="before")
     @classmethod

@@ -9,17 +9,20 @@ import typer
 
 from mqplane.commands import (
     access,
+    address,
     broker,
     certificates,
     config,
     context,
     env,
     messages,
+    network,
+    node,
     status,
     user,
 )
 from mqplane.commands.output import fail
-from mqplane.launch import doctor, engines, serve, up
+from mqplane.launch import doctor, engines, installing, serve, up
 from mqplane.remote.targets import CONTEXT_VARIABLE
 from plumbing.errors import ActionableError
 from plumbing.version import VERSION
@@ -60,12 +63,16 @@ for command in (up.up, up.down, status.status, doctor.doctor):
     app.command(rich_help_panel=_RUN)(command)
 app.command(hidden=True)(up.announce)
 app.add_typer(engines.app, name="engines", rich_help_panel=_RUN)
+app.add_typer(node.app, name="node", rich_help_panel=_RUN)
+app.add_typer(installing.app, name="install", rich_help_panel=_RUN)
 app.add_typer(serve.app, name="serve", rich_help_panel=_RUN)
 for everyday_command in (messages.send, messages.receive, status.sizes, env.env):
     app.command(rich_help_panel=_USE)(everyday_command)
 app.add_typer(broker.app, name="broker", rich_help_panel=_USE)
 app.add_typer(user.app, name="user", rich_help_panel=_USE)
 app.add_typer(config.app, name="config", rich_help_panel=_USE)
+app.add_typer(network.app, name="network", rich_help_panel=_USE)
+app.add_typer(address.app, name="address", rich_help_panel=_USE)
 app.add_typer(certificates.app, name="cert", rich_help_panel=_MANAGE)
 app.add_typer(access.keys, name="key", rich_help_panel=_MANAGE)
 app.add_typer(access.tokens, name="token", rich_help_panel=_MANAGE)

@@ -2,6 +2,8 @@
 
 from base64 import b64encode
 
+from broker_runtime.activemq.database_store import database_values
+from broker_runtime.activemq.links import link_values
 from contracts.specs import Directory, Workload
 
 
@@ -9,7 +11,7 @@ def launcher_input(workload: Workload) -> bytes:
     tls = workload.tls
     unnamed = (workload.management_secret, tls.private_key_pem, tls.certificate_pem, tls.ca_pem)
     named = {"mayWipe": str(workload.may_wipe)}
-    named |= {f"bridge.{login.username}": login.password for login in workload.bridge_logins}
+    named |= link_values(workload) | database_values(workload)
     if workload.directory is not None:
         options = _login_module_options(workload.directory).items()
         named |= {f"directory.{name}": str(value) for name, value in options if value is not None}

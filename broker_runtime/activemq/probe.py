@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
+from broker_runtime.activemq.links import read_traffic
 from broker_runtime.activemq.management import Rejected, ask_jolokia
 from broker_runtime.driver import Answer, ProbeResult
 from broker_runtime.network import local_address
@@ -121,7 +122,8 @@ def _read_state(workload: Workload) -> ProbeResult | None:
         temp_bytes=status["TempBytes"],
         uid=broker_uid(workload),
     )
-    return ProbeResult(Answer.REFUSED, limits=limits, withheld=tuple(status["Withheld"]))
+    withheld, traffic = tuple(status["Withheld"]), read_traffic(status["Links"])
+    return ProbeResult(Answer.REFUSED, limits=limits, withheld=withheld, traffic=traffic)
 
 
 def _read(workload: Workload, attribute: str | tuple[str, ...]) -> Any:

@@ -79,7 +79,7 @@ def admit(
         [*listeners, MANAGEMENT],
         listening.ports,
     )
-    broker.instances = [instance]
+    broker.all_instances = [instance]
     db.add(broker)
     db.flush()  # fills in the defaults, which a reply is built from
     put_tags(db, broker.id, request.tags or {})
@@ -214,6 +214,7 @@ def _new_instance(db: Session, plane: Plane, broker: Broker, node: Node, size: S
     instance = Instance(
         id=f"{broker.id}-1",
         node=node,
+        host_name=broker.host_name,
         uid=free_uid(db, plane.settings.first_uid),
         reserved_memory_bytes=size.memory,
         reserved_disk_bytes=disk_needed(size.limits),

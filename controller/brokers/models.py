@@ -6,7 +6,7 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from contracts.reports import InstanceReport
-from contracts.specs import Limits
+from contracts.specs import Limits, StoreKind
 from controller.brokers.steps import Step
 from controller.nodes.models import Node
 from controller.sql.base import Base
@@ -42,6 +42,14 @@ class Broker(Base):
     encryption_options: Mapped[dict[str, Any]]
     maintenance_window: Mapped[dict[str, Any]]
 
+    store: Mapped[str] = mapped_column(default=StoreKind.LOCAL)
+    shared_id: Mapped[str | None]  # the identity of the shared directory that holds its store
+    roster: Mapped[int] = mapped_column(default=1)  # also the number of its newest instance
+    # The instances that have a role in the store's database, and why those are not the members.
+    store_members: Mapped[list[str] | None]
+    store_problem: Mapped[str | None]
+    stable_host_name: Mapped[str | None]  # of its stable address, if it has one
+
     # Intent. Instances get a new spec when the generation rises. `boot` is the last generation
     # that asked for a restart.
     generation: Mapped[int] = mapped_column(default=1)
@@ -62,8 +70,26 @@ class Broker(Base):
     lease_epoch: Mapped[int] = mapped_column(default=0)
 
     setups: Mapped[list["Setup"]] = relationship(cascade=_OWNED, order_by="Setup.number")
-    instances: Mapped[list["Instance"]] = relationship(cascade=_OWNED, order_by="Instance.id")
+    all_instances: Mapped[list["Instance"]] = relationship(cascade=_OWNED, order_by="Instance.id")
     users: Mapped[list[User]] = relationship(cascade=_OWNED, order_by=User.username)
+
+    @property
+    def instances(self) -> list["Instance"]:
+        """Its members: one, or two for a pair."""
+        return sorted(self.standing_as(Standing.MEMBER), key=lambda instance: instance.slot)
+
+    def standing_as(self, standing: "Standing") -> list["Instance"]:
+        return [instance for instance in self.all_instances if instance.standing == standing]
+
+    @property
+    def is_pair(self) -> bool:
+        return self.store != StoreKind.LOCAL
+
+    @property
+    def wanted_store_members(self) -> list[str]:
+        """Those that should have a role in the store's database. With none, the schema goes."""
+        members = [] if self.step == Step.DELETING else self.instances
+        return sorted(instance.id for instance in members)
 
     @property
     def arn_resource(self) -> str:
@@ -162,6 +188,13 @@ class Setup(Base):
         return {name: getattr(self, name) for name in sorted(names)}
 
 
+class Standing(StrEnum):
+    MEMBER = "member"
+    INCOMING = "incoming"  # it is receiving a single broker's store
+    OUTGOING = "outgoing"  # it keeps the old store until its successor has served
+    RETIRED = "retired"  # its node has yet to remove it
+
+
 class Instance(Base):
     """One process of a broker: where it runs, and the spec that it was last given."""
 
@@ -170,13 +203,18 @@ class Instance(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     broker_id: Mapped[str] = mapped_column(ForeignKey(Broker.id, ondelete="CASCADE"), index=True)
     node_id: Mapped[str] = mapped_column(ForeignKey(Node.id), index=True)
-    uid: Mapped[int] = mapped_column(unique=True)
+    standing: Mapped[str] = mapped_column(default=Standing.MEMBER)
+    slot: Mapped[int] = mapped_column(default=1)  # 1 or 2; a successor inherits it
+    host_name: Mapped[str]  # in its endpoints and certificate
+    uid: Mapped[int] = mapped_column(index=True)  # the same for all instances of a broker
     reserved_memory_bytes: Mapped[int]
     reserved_disk_bytes: Mapped[int]
     store_id: Mapped[str]
     secret_sealed: Mapped[str]
 
     generation: Mapped[int] = mapped_column(default=0)
+    boot: Mapped[int] = mapped_column(default=0)
+    restart_due: Mapped[bool] = mapped_column(default=False)  # it gets no spec until its turn
     spec_sealed: Mapped[str | None]
     sent_at: Mapped[datetime | None]
 

@@ -25,6 +25,7 @@ from controller.core.paging import page_of_rows
 from controller.core.schemas import Caller, Conflict, Invalid, Page, PageRequest, Refusal, Role
 from controller.core.service import Plane
 from controller.events.history import record
+from controller.networks.wiring import refuse_if_needed
 from controller.sql.database import now
 from controller.users.schemas import NewUser
 from engine_rules.registry import DEFAULT_ENGINE, ENGINES
@@ -91,7 +92,7 @@ def list_brokers(plane: Plane, caller: Caller, page: PageRequest) -> amazon.List
 
 def list_views(plane: Plane, caller: Caller, page: PageRequest) -> Page[native.BrokerView]:
     query = _brokers_of(caller).options(
-        selectinload(Broker.users), selectinload(Broker.instances).selectinload(Instance.ports)
+        selectinload(Broker.users), selectinload(Broker.all_instances).selectinload(Instance.ports)
     )
     with plane.database.read() as db:
         brokers, token = page_of_rows(db, query, Broker.name, page)
@@ -125,6 +126,7 @@ def delete_broker(plane: Plane, caller: Caller, broker_id: str) -> amazon.Delete
     with plane.database.write() as db:
         broker = find_broker(db, caller, broker_id, lock=True)
         if broker.step != Step.DELETING:
+            refuse_if_needed(db, broker)
             broker.generation += 1
             broker.enter(Step.DELETING, "waiting for the controller", now(db))
             record(db, broker, "DeleteBroker", "Asked to delete it and its messages.", caller)

@@ -14,6 +14,7 @@ from controller.catalogue.models import AddedBuild
 from controller.certificates.identities import identity_of
 from controller.core.service import Plane
 from controller.installation.models import Installation
+from controller.networks.wiring import wiring_of
 from controller.users.models import password_purpose
 from engine_rules.registry import ENGINES
 
@@ -69,6 +70,7 @@ def _workload(db: Session, plane: Plane, broker: Broker, instance: Instance) -> 
             hashed = engine.hash_password(password, os.urandom(_SALT_BYTES))
             logins.append(Login(username=name, password_hash=hashed, groups=profile.groups))
     added = db.get(AddedBuild, (engine.name, setup.build))
+    links, link_logins = wiring_of(db, plane, broker)
     return Workload(
         engine=engine.name,
         build=setup.build,
@@ -89,4 +91,6 @@ def _workload(db: Session, plane: Plane, broker: Broker, instance: Instance) -> 
         bridge_logins=tuple(bridge_logins),
         may_wipe=broker.wipe_consent == (live.revision_name or setup.revision_name),
         package_lock=added.lock if added else None,
+        links=links,
+        link_logins=link_logins,
     )

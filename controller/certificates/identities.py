@@ -36,11 +36,12 @@ def identity_of(db: Session, plane: Plane, broker: Broker, instance: Instance) -
 def issue_identity(db: Session, plane: Plane, broker: Broker, instance: Instance) -> None:
     installation, moment = Installation.get(db), now(db)
     lifetime = timedelta(days=plane.settings.certificate_days)
+    names = (instance.host_name, broker.stable_host_name, instance.node.facts.ip_address)
     identity = certificates.issue(
         installation.ca_certificate,
         installation.open_ca_key(plane.vault),
         subject=instance.id,
-        hosts=(broker.host_name, instance.node.facts.ip_address, *_LOOPBACK_NAMES),
+        hosts=(*filter(None, names), *_LOOPBACK_NAMES),
         now=moment,
         lifetime=lifetime,
     )

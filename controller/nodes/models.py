@@ -1,4 +1,5 @@
 from datetime import datetime, timedelta
+from enum import StrEnum
 from typing import Any
 
 from sqlalchemy.orm import Mapped, mapped_column
@@ -11,6 +12,13 @@ from plumbing.sealing import Key
 SILENCE = timedelta(seconds=4 * REPORT_SECONDS)
 
 
+class Duty(StrEnum):
+    OPEN = "open"
+    CORDONED = "cordoned"  # it takes no new instance
+    DRAINING = "draining"  # nor keeps those that it has
+    LOST = "lost"  # its key is void; the row stays for the single brokers that were on it
+
+
 class Node(Base):
     __tablename__ = "nodes"
 
@@ -20,10 +28,12 @@ class Node(Base):
     machine_id: Mapped[str]  # fixed at joining, because ports are reserved under it
     key_sealed: Mapped[str]
     joined_at: Mapped[datetime]
+    duty: Mapped[str] = mapped_column(default=Duty.OPEN)
 
     facts_json: Mapped[dict[str, Any]]
     report_sequence: Mapped[int] = mapped_column(default=-1)
     reported_at: Mapped[datetime | None]
+    front_json: Mapped[dict[str, Any] | None]  # what its proxy last said
     # Instances that it holds and the database does not, as after a restore: their uids, by id.
     strays: Mapped[dict[str, Any]] = mapped_column(default=dict)
 

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from contracts.reports import NodeFacts
 from contracts.specs import Limits
+from controller.addresses.ports import stable_ports
 from controller.brokers.models import Instance, Port
 from controller.core.schemas import Conflict, Invalid
 from controller.installation.models import Installation
@@ -73,6 +74,7 @@ def reserve_ports(
 ) -> list[Port]:
     """A port for each listener: the one that the user chose, or the pool's next free one."""
     taken = set(db.scalars(select(Port.number).where(Port.machine_id == machine_id)))
+    taken |= stable_ports(db)
     for listener, number in chosen.items():
         if number in taken:
             raise Conflict(f"Port [{number}] is taken by another listener.", f"ports.{listener}")

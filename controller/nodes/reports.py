@@ -45,6 +45,7 @@ def receive_report(plane: Plane, node_id: str, sealed: str) -> bool:
         node.report_sequence = report.sequence
         node.reported_at = now(db)
         node.facts_json = report.facts.model_dump(mode="json")
+        node.front_json = report.front.model_dump(mode="json") if report.front else None
         return _observe(db, node, report, was_silent)
 
 

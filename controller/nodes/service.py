@@ -20,7 +20,7 @@ from plumbing.sealing import Key
 JOIN_TOKEN_LIFETIME = timedelta(hours=1)
 
 
-def issue_join_token(plane: Plane, node_name: str) -> str:
+def issue_join_token(plane: Plane, node_name: str, zone: str | None = None) -> str:
     """For code that holds the master key, so there is no caller to check."""
     token = "mqj_" + secrets.token_urlsafe(32)
     with plane.database.write() as db:
@@ -29,7 +29,7 @@ def issue_join_token(plane: Plane, node_name: str) -> str:
             JoinToken(
                 digest=token_digest(token),
                 node_name=node_name,
-                zone=plane.default_zone,
+                zone=zone or plane.default_zone,
                 expires_at=now(db) + JOIN_TOKEN_LIFETIME,
             )
         )

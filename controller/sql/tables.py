@@ -1,15 +1,29 @@
 """Every table, for migrations."""
 
 from controller.access import models as access
+from controller.addresses import models as addresses
 from controller.brokers import models as brokers
 from controller.catalogue import models as catalogue
 from controller.configurations import models as configurations
 from controller.events import models as events
 from controller.installation import models as installation
+from controller.networks import models as networks
 from controller.nodes import models as nodes
 from controller.sql.base import Base
 from controller.tags import models as tags
 from controller.users import models as users
 
-FEATURES = (access, brokers, catalogue, configurations, events, installation, nodes, tags, users)
+FEATURES = (
+    access,
+    addresses,
+    brokers,
+    catalogue,
+    configurations,
+    events,
+    installation,
+    networks,
+    nodes,
+    tags,
+    users,
+)
 metadata = Base.metadata

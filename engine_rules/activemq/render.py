@@ -26,6 +26,7 @@ STATUS_ATTRIBUTES = (
     "StoreUsedBytes",
     "TempBytes",
     "Withheld",
+    "Links",
 )
 
 # Clients choose much of what is logged, so no control character of theirs is written, and

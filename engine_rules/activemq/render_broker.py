@@ -7,6 +7,8 @@ from urllib.parse import urlencode
 from lxml import etree
 
 from contracts.specs import Limits, Listener, Workload
+from engine_rules.activemq.render_database import set_database_store
+from engine_rules.activemq.render_network import set_networking
 from engine_rules.activemq.render_plugins import set_authorization
 from engine_rules.activemq.render_xml import BEANS, Element, Unrenderable, parse, part, tag
 from engine_rules.rendering import Placement
@@ -57,6 +59,8 @@ def render_broker_xml(workload: Workload, placement: Placement) -> str:
     )
     part(broker, "managementContext", "managementContext").set("createConnector", "false")
     _set_store(broker, workload.limits)
+    set_database_store(broker, workload)
+    set_networking(broker, workload)
     _set_connectors(broker, workload, placement.listen_address)
     set_authorization(broker, has_directory=workload.directory is not None)
     beans = etree.Element(f"{{{BEANS}}}beans", nsmap={None: BEANS})

@@ -32,7 +32,7 @@ from plumbing.programs import REDIS, ensure_program
 from plumbing.settings import PREFIX, CommonSettings, load_settings, refuse_unknown_settings
 
 MEMORY_OVERCOMMIT = 4  # heaps start small, so a laptop can hold more than it could fill
-_PLANE_SECRETS = ("MQPLANE_DATABASE_URL", "MQPLANE_MASTER_KEY_FILE")
+_PLANE_SECRETS = ("MQPLANE_DATABASE_URL", "MQPLANE_STORE_DATABASE_URL", "MQPLANE_MASTER_KEY_FILE")
 
 
 @dataclass

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.network.NetworkConnector;
 import org.apache.activemq.util.ServiceSupport;
@@ -11,6 +12,18 @@ import org.apache.activemq.util.ServiceSupport;
 /** The tenant's network connectors. */
 final class Bridges {
     private static final long STOP_NANOSECONDS = TimeUnit.SECONDS.toNanos(2);
+
+    /** Before the start. The last of the plugins is the first that a client meets. */
+    static void prepare(BrokerService broker, Secrets secrets, Tls tls, List<BrokerPlugin> plugins)
+            throws Exception {
+        setPasswords(broker, secrets.section("bridge"));
+    }
+
+    static void nowServing(BrokerService broker) throws Exception {}
+
+    static String report() {
+        return "";
+    }
 
     /** A connector reads its password each time it connects. */
     static void setPasswords(BrokerService broker, Map<String, String> passwordsByUser) {

@@ -64,7 +64,6 @@ public final class Launcher {
         broker.setDeleteAllMessagesOnStartup(wipeGuard.deletesMessages());
         SetUp setUp = pending.get();
         broker.setSslContext(setUp.tls().context);
-        Bridges.setPasswords(broker, secrets.section("bridge"));
         Admissions admissions = new Admissions(broker, path("admissionMarker"));
 
         // Each plugin wraps those before it, so the last is the first that a client meets.
@@ -72,8 +71,10 @@ public final class Launcher {
         plugins.add(next -> new DiskGuard(next, broker, Long.getLong("mqplane.diskReserve")));
         plugins.add(
             next -> new Gate(next, users, admissions, secrets.managementSecret(), connections));
+        Bridges.prepare(broker, secrets, setUp.tls(), plugins);
         broker.setPlugins(plugins.toArray(new BrokerPlugin[0]));
         noteStoreFailures(broker);
+        DatabaseStore.prepare(broker, secrets);
 
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(broker), "shutdown"));
         try {
@@ -85,6 +86,7 @@ public final class Launcher {
         wipeGuard.nowServing();
         setUp.changes().nowServing(broker, xml);
         admissions.open();
+        Bridges.nowServing(broker);
         setUp.status().nowServing(broker, wipeGuard.withheld());
         broker.waitUntilStopped();
         die("The broker stopped by itself", storeFailure);

@@ -77,6 +77,11 @@ public final class Status implements StatusMBean {
     }
 
     @Override
+    public String getLinks() {
+        return Bridges.report();
+    }
+
+    @Override
     public String getCertificate() {
         return tls.identity().certificatePem();
     }

@@ -23,6 +23,9 @@ public interface StatusMBean {
     /** The settings that the wipe guard kept from acting at this start. */
     String[] getWithheld();
 
+    /** The state of each bridge. */
+    String getLinks();
+
     /** What the listeners present now, in PEM. */
     String getCertificate();
 }

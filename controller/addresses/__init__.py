@@ -1,0 +1,1 @@
+"""Stable addresses, which follow the active instance of a pair."""

@@ -1,0 +1,1 @@
+"""Networks of brokers: their members, shapes and links."""

@@ -1,0 +1,1 @@
+"""The schemas and roles of pairs whose store is in PostgreSQL."""

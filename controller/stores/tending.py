@@ -1,0 +1,7 @@
+"""Periodic work."""
+
+from controller.core.service import Plane
+
+
+def tend(plane: Plane) -> None:
+    return None
