@@ -1,0 +1,1 @@
+"""Faults injected into a real installation. `scripts/chaos` runs them."""
