@@ -6,7 +6,7 @@ import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 
 import psutil
 
@@ -14,12 +14,13 @@ from broker_runtime import cgroups
 from broker_runtime.drivers import DRIVERS
 from broker_runtime.facts import gather_facts
 from broker_runtime.front import Front
-from broker_runtime.identity import Identity, load_identity, save_identity
+from broker_runtime.identity import Identity, find_node, load_identity, save_identity
 from broker_runtime.instance import Site
 from broker_runtime.joining import join, token_digest
 from broker_runtime.layout import NodePaths
 from broker_runtime.network import resolve_listen_address
 from broker_runtime.node_lock import hold_node
+from broker_runtime.presence import Presence
 from broker_runtime.settings import NodeSettings
 from broker_runtime.spec_store import SpecStore
 from broker_runtime.supervisor import Supervisor
@@ -31,6 +32,7 @@ from plumbing.errors import ActionableError
 log = logging.getLogger(__name__)
 
 _EXIT_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+_FIRST_LOOK_SECONDS = 2.0
 
 
 def run(settings: NodeSettings) -> None:
@@ -38,7 +40,7 @@ def run(settings: NodeSettings) -> None:
     if settings.redis_url is None:
         raise ActionableError("A node needs the setting redis_url (MQPLANE_REDIS_URL).")
     _exit_on_signals()
-    node = NodePaths.of(settings.home, settings.node_name)
+    node = find_node(settings.home, settings.node_name)
     try:
         node.create()
     except OSError as error:
@@ -53,19 +55,37 @@ def run(settings: NodeSettings) -> None:
             drivers=DRIVERS,
             shared_directory=settings.shared_directory,
         )
-        facts = partial(gather_facts, settings, site)
         changed = threading.Event()
-        identity = load_identity(node) or _join(settings, node, facts, None)
+        identity = load_identity(node)
+        presence = None
+        if settings.shared_directory:
+            node_id = identity.node_id if identity else None
+            presence = Presence(settings.shared_directory, node_id, changed.set)
+
+        def facts() -> NodeFacts:
+            return gather_facts(settings, site, presence.view() if presence else None)
+
+        def fresh_facts() -> NodeFacts:
+            return gather_facts(settings, site, presence.look() if presence else None)
+
+        if identity is None:
+            if presence and (problem := presence.look().problem):
+                raise ActionableError(f"This node cannot join with its shared_directory. {problem}")
+            identity = _join(settings, node, fresh_facts, None)
         specs = SpecStore(node, identity)
         supervisor = Supervisor(site, specs, changed.set)
         token = settings.join_token
         if token and token_digest(token.get_secret_value()) != identity.token_digest:
             try:
-                identity = _join(settings, node, facts, identity)
+                identity = _join(settings, node, fresh_facts, identity)
                 specs.use(identity)
             except ActionableError as error:
                 log.error("%s The node goes on with the identity that it has.", error)
-        log.info("Node %s is up, as %s.", settings.node_name, identity.node_id)
+        if presence:
+            presence.become(identity.node_id)
+            presence.look(_FIRST_LOOK_SECONDS)  # so that the lock is held before the first report
+        name = identity.name or settings.node_name
+        log.info("Node %s is up, as %s. Its files are in %s.", name, identity.node_id, node.root)
         bus = Bus(settings.redis_url.get_secret_value())
         front = Front(site, identity, changed.set)
         Uplink(bus, identity, supervisor, front, facts, changed, first_sequence(node)).run()
@@ -79,7 +99,16 @@ def _join(
             f"To join a plane, node {settings.node_name} needs the settings api_url and"
             " join_token (MQPLANE_API_URL, MQPLANE_JOIN_TOKEN)."
         )
-    identity = join(settings.api_url, settings.join_token.get_secret_value(), facts(), former)
+    identity = join(settings.api_url, settings.join_token.get_secret_value(), facts, former)
+    if former and former.name not in (None, identity.name) and node.instance_ids():
+        log.error(
+            "The join token is for node %s, but %s holds the brokers of node %s, which it stays."
+            " To run both here, give the new one another node_name and a new token.",
+            identity.name,
+            node.root,
+            former.name,
+        )
+        identity = replace(former, token_digest=identity.token_digest)
     try:
         save_identity(node, identity)
     except OSError as error:

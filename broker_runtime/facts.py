@@ -13,19 +13,19 @@ from broker_runtime import cgroups
 from broker_runtime.instance import Site
 from broker_runtime.network import advertised_address
 from broker_runtime.settings import NodeSettings
-from contracts.reports import NodeFacts
+from contracts.reports import NodeFacts, SharedDirectory
 from contracts.specs import SPEC_VERSION
 from plumbing.version import VERSION
 
 
-def gather_facts(settings: NodeSettings, site: Site) -> NodeFacts:
+def gather_facts(settings: NodeSettings, site: Site, shared: SharedDirectory | None) -> NodeFacts:
     disk = shutil.disk_usage(site.node.root)
     return NodeFacts(
         machine_id=settings.machine_id or _machine_id(),
-        ip_address=advertised_address(site.listen),
+        ip_address=settings.node_address or advertised_address(site.listen),
         memory_bytes=settings.node_memory or _memory_bytes(site),
-        vcpus=psutil.cpu_count() or 1,
-        disk_bytes=disk.total,
+        vcpus=settings.node_vcpus or psutil.cpu_count() or 1,
+        disk_bytes=min(disk.total, settings.node_storage or disk.total),
         disk_free_bytes=disk.free,
         disk_reserve_bytes=site.disk_reserve,
         memory_overcommit=settings.memory_overcommit,
@@ -34,6 +34,9 @@ def gather_facts(settings: NodeSettings, site: Site) -> NodeFacts:
         enforces_cgroups=site.hierarchy is not None,
         software_version=VERSION,
         spec_versions=(SPEC_VERSION,),
+        host_name=settings.node_host_name,
+        public=settings.node_public,
+        shared_directory=shared,
     )
 
 

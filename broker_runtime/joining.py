@@ -9,6 +9,7 @@ import ssl
 import time
 import urllib.error
 import urllib.request
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from broker_runtime.identity import Identity
@@ -21,37 +22,55 @@ log = logging.getLogger(__name__)
 
 _MAX_REPLY_BYTES = 64 * 1024
 _MAX_PAUSE_SECONDS = 2.0
+_SECOND_LOOK_SECONDS = 1.0
 
 
 def token_digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def join(api_url: str, token: str, facts: NodeFacts, former: Identity | None) -> Identity:
+def join(
+    api_url: str, token: str, facts: Callable[[], NodeFacts], former: Identity | None
+) -> Identity:
     """Waits for as long as the API is down. A refusal raises ActionableError."""
     if urlsplit(api_url).scheme not in ("http", "https"):
         raise ActionableError(f"The setting api_url must be an http or https URL: {api_url!r}.")
-    try:
-        body = JoinRequest(token=token, facts=facts).model_dump_json().encode()
-    except ValueError:
-        raise ActionableError("The setting join_token is too long to be a token.") from None
-    request = urllib.request.Request(
-        api_url.rstrip("/") + JOIN_PATH, body, {"Content-Type": "application/json"}
-    )
     proxies: dict[str, str] | None = {} if _is_loopback(api_url) else None
     opener = urllib.request.build_opener(urllib.request.ProxyHandler(proxies))
     pause, warned = 0.05, False
     while True:
+        told = facts()
         try:
-            with opener.open(request, timeout=10) as response:
+            with opener.open(_request(api_url, token, told), timeout=10) as response:
                 return _identity(response.read(_MAX_REPLY_BYTES), api_url, token, former)
         except (OSError, http.client.HTTPException) as error:
+            if isinstance(error, urllib.error.HTTPError) and _sees_more(facts, told):
+                continue
             _raise_if_final(error, api_url)
             if pause == _MAX_PAUSE_SECONDS and not warned:
                 log.warning("Waiting for the API at %s, to join: %s", api_url, error)
                 warned = True
         time.sleep(pause)
         pause = min(pause * 1.1, _MAX_PAUSE_SECONDS)
+
+
+def _request(api_url: str, token: str, facts: NodeFacts) -> urllib.request.Request:
+    try:
+        body = JoinRequest(token=token, facts=facts).model_dump_json().encode()
+    except ValueError:
+        raise ActionableError("The setting join_token is too long to be a token.") from None
+    return urllib.request.Request(
+        api_url.rstrip("/") + JOIN_PATH, body, {"Content-Type": "application/json"}
+    )
+
+
+def _sees_more(facts: Callable[[], NodeFacts], told: NodeFacts) -> bool:
+    """The plane refuses a node that sees no other's lock, but one may have joined just now."""
+    if told.shared_directory is None:
+        return False
+    time.sleep(_SECOND_LOOK_SECONDS)
+    shared = facts().shared_directory
+    return shared is not None and not set(shared.sees) <= set(told.shared_directory.sees)
 
 
 def _identity(body: bytes, api_url: str, token: str, former: Identity | None) -> Identity:
@@ -61,7 +80,7 @@ def _identity(body: bytes, api_url: str, token: str, former: Identity | None) ->
     except ValueError:
         raise ActionableError(f"{api_url} does not answer as mqplane's API does.") from None
     keys = (reply.key, *(former.keys if former else ()))
-    return Identity(reply.node_id, tuple(dict.fromkeys(keys)), token_digest(token))
+    return Identity(reply.node_id, tuple(dict.fromkeys(keys)), token_digest(token), reply.name)
 
 
 def _raise_if_final(error: Exception, api_url: str) -> None:

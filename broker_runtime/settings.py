@@ -1,10 +1,9 @@
 """What an operator can set on a node."""
 
-from pathlib import Path
+from pydantic import ByteSize, Field, SecretStr, field_validator
 
-from pydantic import ByteSize, Field, SecretStr
-
-from plumbing.settings import CommonSettings
+from plumbing.host_names import check_address, check_host_name
+from plumbing.settings import CommonSettings, PathInHome
 
 
 class NodeSettings(CommonSettings):
@@ -19,5 +18,20 @@ class NodeSettings(CommonSettings):
         ByteSize(1024**3), ge=0, description="Producers block rather than eat into this."
     )
     node_memory: ByteSize | None = Field(None, gt=0, description="Instead of the machine's.")
+    node_vcpus: int | None = Field(None, gt=0, description="Instead of the machine's.")
+    node_storage: ByteSize | None = Field(None, gt=0, description="Offer no more of the disk.")
+    node_host_name: str | None = Field(None, description="In its endpoints, not the plane's.")
+    node_address: str | None = Field(None, description="Where other nodes reach this one.")
+    node_public: bool = Field(False, description="Takes the publicly accessible brokers.")
     machine_id: str | None = Field(None, description="Nodes that share it share one budget.")
-    shared_directory: Path | None = Field(None, description="Holds the stores of pairs.")
+    shared_directory: PathInHome | None = Field(None, description="Holds the stores of pairs.")
+
+    @field_validator("node_host_name")
+    @classmethod
+    def _is_a_host_name(cls, value: str | None) -> str | None:
+        return None if value is None else check_host_name(value)
+
+    @field_validator("node_address")
+    @classmethod
+    def _is_an_address(cls, value: str | None) -> str | None:
+        return None if value is None else check_address(value)

@@ -8,6 +8,7 @@ from plumbing.files import make_directory
 
 MARKER = "mqplane-shared.json"
 STORES = "stores"
+NODES = "nodes"  # a lock file for each
 
 
 class SharedMarker(Record):
@@ -18,7 +19,7 @@ def mark_shared(directory: Path) -> str:
     """Only on an operator's word: a node cannot know that the right file system is mounted."""
     if (existing := shared_id(directory)) is not None:
         return existing
-    for each in (directory, directory / STORES):
+    for each in (directory, directory / STORES, directory / NODES):
         make_directory(each, 0o711)
     marker = SharedMarker(id=str(uuid.uuid4()))
     marker.save(directory / MARKER)

@@ -3,9 +3,9 @@
 import difflib
 import os
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from plumbing.errors import ActionableError
@@ -15,6 +15,14 @@ from plumbing.text import read_toml
 SETTINGS_FILE = "settings.toml"
 PREFIX = "MQPLANE_"
 _SECRET_SETTINGS = ("database_url", "store_database_url", "redis_url", "join_token")
+
+
+def _from_the_home(path: Path) -> Path:
+    """Processes have different working directories, and no shell expands `~` in a file."""
+    return home_dir() / os.path.expanduser(path)  # noqa: PTH111 (Path's can raise)
+
+
+PathInHome = Annotated[Path, AfterValidator(_from_the_home)]
 
 
 class CommonSettings(BaseSettings):

@@ -32,6 +32,10 @@ class Layout:
     def run(self) -> Path:
         return self.home / "run"
 
+    @property
+    def shared(self) -> Path:
+        return self.home / "shared"
+
     def create(self) -> None:
         make_directory(self.home, 0o711)  # brokers, under uids of their own, must pass through
         make_directory(self.run, 0o700)

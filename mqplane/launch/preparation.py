@@ -3,12 +3,14 @@
 import os
 import socket
 from dataclasses import asdict, dataclass, fields
+from itertools import cycle
 from pathlib import Path
 
 from api.settings import ApiSettings
 from broker_runtime.drivers import DRIVERS
 from broker_runtime.identity import has_joined
 from broker_runtime.settings import NodeSettings
+from broker_runtime.shared_directory import mark_shared
 from controller.access.credentials import replace_owner_key
 from controller.brokers.service import names_of_brokers_at
 from controller.certificates.service import ca_certificates, java_trust_store
@@ -32,6 +34,7 @@ from plumbing.programs import REDIS, ensure_program
 from plumbing.settings import PREFIX, CommonSettings, load_settings, refuse_unknown_settings
 
 MEMORY_OVERCOMMIT = 4  # heaps start small, so a laptop can hold more than it could fill
+_ZONE_LETTERS = "abc"
 _PLANE_SECRETS = ("MQPLANE_DATABASE_URL", "MQPLANE_STORE_DATABASE_URL", "MQPLANE_MASTER_KEY_FILE")
 
 
@@ -92,10 +95,13 @@ def prepare(layout: Layout, asked: Choices) -> Prepared:
         choices.installation_id = plane.installation_id
         _refuse_stranding(plane, listener)
         _write_client_files(layout, plane, url_of(listener))
-        tokens = {name: _join_token(layout, plane, name) for name in _node_names(choices)}
+        tokens = _join_tokens(layout, plane, choices.nodes or 1)
         plane.database.engine.dispose()
     except Unavailable as error:
         raise ActionableError(error.message) from error
+    if node.shared_directory is None:
+        mark_shared(layout.shared)
+        for_nodes |= _variables(shared_directory=layout.shared)
     targets.write_document(layout.home / "launch.json", asdict(choices))
 
     services = []
@@ -157,12 +163,13 @@ def _refuse_stranding(plane: Plane, listener: socket.socket) -> None:
         )
 
 
-def _node_names(choices: Choices) -> list[str]:
-    return [f"node-{number + 1}" for number in range(choices.nodes or 1)]
-
-
-def _join_token(layout: Layout, plane: Plane, node_name: str) -> str:
-    return "" if has_joined(layout.home, node_name) else issue_join_token(plane, node_name)
+def _join_tokens(layout: Layout, plane: Plane, count: int) -> dict[str, str]:
+    tokens = {}
+    for number, letter in zip(range(1, count + 1), cycle(_ZONE_LETTERS)):
+        name = f"node-{number}"
+        joined = has_joined(layout.home, name)
+        tokens[name] = "" if joined else issue_join_token(plane, name, plane.region + letter)
+    return tokens
 
 
 def _write_client_files(layout: Layout, plane: Plane, url: str) -> None:
