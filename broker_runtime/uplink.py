@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from typing import TypeVar
 
 from broker_runtime.front import Front
 from broker_runtime.identity import Identity
@@ -12,6 +13,7 @@ from broker_runtime.layout import NodePaths
 from broker_runtime.records import Starts
 from broker_runtime.supervisor import Supervisor
 from contracts import routing
+from contracts.front import FRONT_VERSION, FrontSpec
 from contracts.reports import REPORT_SECONDS, NodeFacts, NodeReport
 from contracts.specs import SPEC_VERSION, InstanceSpec
 from plumbing.bus import Bus
@@ -19,6 +21,8 @@ from plumbing.errors import ActionableError
 from plumbing.sealing import BrokenSeal, Key, seal, unseal
 
 log = logging.getLogger(__name__)
+
+Spec = TypeVar("Spec", InstanceSpec, FrontSpec)
 
 _REPORTS_PER_START = 2**30
 _FIRST_LOOK_SECONDS = 2.0
@@ -65,21 +69,30 @@ class Uplink:
         threading.Thread(target=self._keep_reporting, name="reporter", daemon=True).start()
         self._bus.consume(
             routing.node_queue(self._node_id),
-            {routing.APPLY_SPEC_TASK: self._receive},
+            {routing.APPLY_SPEC_TASK: self._receive, routing.APPLY_FRONT_TASK: self._receive_front},
             on_ready=self._changed.set,
         )
 
     def _receive(self, sealed: str) -> None:
+        purpose = routing.spec_purpose(self._node_id)
+        if spec := self._open(sealed, purpose, InstanceSpec, SPEC_VERSION):
+            self._supervisor.accept(spec)
+
+    def _receive_front(self, sealed: str) -> None:
+        purpose = routing.front_purpose(self._node_id)
+        if spec := self._open(sealed, purpose, FrontSpec, FRONT_VERSION):
+            self._front.accept(spec)
+
+    def _open(self, sealed: str, purpose: str, kind: type[Spec], known_version: int) -> Spec | None:
         try:
-            text = unseal([self._key], str(sealed), routing.spec_purpose(self._node_id))
-            version = json.loads(text).get("version", SPEC_VERSION)
-            if version != SPEC_VERSION:
+            text = unseal([self._key], str(sealed), purpose)
+            version = json.loads(text).get("version", known_version)
+            if version != known_version:
                 raise ValueError(f"its version is {version!r}, and this node needs an upgrade")
-            spec = InstanceSpec.model_validate_json(text)
+            return kind.model_validate_json(text)
         except (BrokenSeal, ValueError) as error:
             log.warning("Dropped a spec: %s", error)
-        else:
-            self._supervisor.accept(spec)
+            return None
 
     def _keep_reporting(self) -> None:
         self._supervisor.await_first_look(_FIRST_LOOK_SECONDS)
@@ -97,7 +110,10 @@ class Uplink:
     def _send_report(self) -> bool:
         self._sequence += 1
         report = NodeReport(
-            sequence=self._sequence, facts=self._facts(), instances=self._supervisor.reports()
+            sequence=self._sequence,
+            facts=self._facts(),
+            instances=self._supervisor.reports(),
+            front=self._front.report(),
         )
         sealed = seal(self._key, report.model_dump_json(), routing.report_purpose(self._node_id))
         return self._bus.send(routing.CONTROL_QUEUE, routing.REPORT_TASK, self._node_id, sealed)

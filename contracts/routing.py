@@ -3,6 +3,7 @@
 CONTROL_QUEUE = "mqplane.control"
 
 APPLY_SPEC_TASK = "mqplane.apply_spec"  # (sealed InstanceSpec), on a node's queue
+APPLY_FRONT_TASK = "mqplane.apply_front"  # (sealed FrontSpec), on a node's queue
 REPORT_TASK = "mqplane.report"  # (node id, sealed NodeReport), on the control queue
 WAKE_TASK = "mqplane.wake"  # (), on the control queue: a row has just become due
 
@@ -14,6 +15,11 @@ def node_queue(node_id: str) -> str:
 def spec_purpose(node_id: str) -> str:
     """What a spec for this node is sealed for."""
     return f"spec:{node_id}"
+
+
+def front_purpose(node_id: str) -> str:
+    """What this node's stable addresses are sealed for."""
+    return f"front:{node_id}"
 
 
 def report_purpose(node_id: str) -> str:

@@ -40,12 +40,14 @@ def install_conda(
     *,
     title: str | None = None,
     with_dependencies: bool = True,
+    leaving_out: Sequence[str] = (),
     needed_file: Path | None = None,
     archives: Sequence[Path] = (),
 ) -> None:
     """Make `prefix` hold `specs`. It is ours: an unfinished or different install is replaced.
 
-    With `archives`, those package files are installed and the network is not used.
+    With `archives`, those package files are installed and the network is not used. `leaving_out`
+    names dependencies to do without, and so without whatever only they need.
     """
 
     def is_ready() -> bool:
@@ -64,6 +66,7 @@ def install_conda(
             "specs": list(specs),
             "prefix": str(prefix.resolve()),
             "with_dependencies": with_dependencies,
+            "leaving_out": list(leaving_out),
             "archives": [str(path.resolve()) for path in archives],
         }
         try:

@@ -82,10 +82,23 @@ async def _choose_packages(request: dict[str, Any], client: Client) -> list[Repo
         gateway=Gateway(cache_dir=Path("repodata").resolve(), client=client),
         virtual_packages=VirtualPackage.detect(),
     )
-    if request["with_dependencies"]:
-        return records
     wanted = [MatchSpec(spec) for spec in request["specs"]]
-    return [record for record in records if any(spec.matches(record) for spec in wanted)]
+    asked_for = [record for record in records if any(spec.matches(record) for spec in wanted)]
+    if not request["with_dependencies"]:
+        return asked_for
+    if left_out := request.get("leaving_out"):
+        return _with_needs(asked_for, [r for r in records if r.name.normalized not in left_out])
+    return records
+
+
+def _with_needs(
+    roots: list[RepoDataRecord], on_offer: list[RepoDataRecord]
+) -> list[RepoDataRecord]:
+    chosen = list(roots)
+    for record in chosen:  # it grows on the way
+        needs = [MatchSpec(need) for need in record.depends]
+        chosen += [r for r in on_offer if r not in chosen and any(n.matches(r) for n in needs)]
+    return chosen
 
 
 async def _save(record: RepoDataRecord, directory: Path, client: Client) -> None:

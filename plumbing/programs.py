@@ -11,10 +11,21 @@ from plumbing.conda import install_conda, is_complete
 from plumbing.errors import ActionableError
 from plumbing.progress import ProgressSink
 
-__all__ = ["JAVA", "MAVEN", "REDIS", "Program", "ensure_program", "find_program", "install_conda"]
+__all__ = [
+    "JAVA",
+    "MAVEN",
+    "NGINX",
+    "REDIS",
+    "Program",
+    "ensure_program",
+    "find_program",
+    "install_conda",
+    "nginx_modules",
+]
 
 _OLDEST_JAVA = (17,)
 _OLDEST_MAVEN = (3, 6, 3)
+_OLDEST_NGINX = (1, 20)
 _OLDEST_REDIS = (6, 2)
 _VERSION_SECONDS = 10
 
@@ -29,6 +40,8 @@ class Program:
     objection: Callable[[Path], str | None]  # why this executable will not do
     home_variable: str | None = None  # the conventional one, tried before PATH
     with_dependencies: bool = True
+    leaving_out: tuple[str, ...] = ()  # dependencies of parts that we do not use
+    directory: str = "bin"  # of the executable, in its prefix
 
     def prefix(self, cache: Path) -> Path:
         return cache / "programs" / self.name.lower()
@@ -51,7 +64,7 @@ def ensure_program(
     if found := find_program(program, cache):
         return found
     prefix = program.prefix(cache)
-    executable = prefix / "bin" / program.executable
+    executable = prefix / program.directory / program.executable
     try:
         install_conda(
             [program.conda_spec],
@@ -60,6 +73,7 @@ def ensure_program(
             progress,
             title=program.name,
             with_dependencies=program.with_dependencies,
+            leaving_out=program.leaving_out,
             needed_file=executable,
             archives=archives,
         )
@@ -80,13 +94,13 @@ def _candidates(program: Program, cache: Path) -> Iterator[Path]:
     for directory in filter(os.path.isabs, os.get_exec_path()):
         yield Path(directory, program.executable)
     if is_complete(program.prefix(cache), [program.conda_spec]):
-        yield program.prefix(cache) / "bin" / program.executable
+        yield program.prefix(cache) / program.directory / program.executable
 
 
 def _overridden(program: Program, value: str) -> Path:
     path = Path(value).expanduser()
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a closed parent)
-        path = path / "bin" / program.executable
+        path = path / program.directory / program.executable
     objection = (
         program.objection(_real_path(path))
         if _is_executable(path)
@@ -136,19 +150,47 @@ def _maven_objection(mvn: Path) -> str | None:
     return None
 
 
-def _redis_objection(server: Path) -> str | None:
+def _ask(executable: Path, option: str) -> str | None:
     try:
-        answer = subprocess.run(
-            [server, "--version"],
+        return subprocess.run(
+            [executable, option],
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
             timeout=_VERSION_SECONDS,
         ).stdout
     except (OSError, subprocess.TimeoutExpired):
+        return None
+
+
+def _redis_objection(server: Path) -> str | None:
+    if (answer := _ask(server, "--version")) is None:
         return "it does not run"
-    if not (version := re.search(rb"\bv=(\d+(\.\d+)*)", answer)):
+    if not (version := re.search(r"\bv=(\d+(\.\d+)*)", answer)):
         return "it reports no Redis version"
-    return _too_old(version[1].decode(), _OLDEST_REDIS)
+    return _too_old(version[1], _OLDEST_REDIS)
+
+
+def nginx_modules(nginx: Path) -> list[Path] | None:
+    """What this nginx must load to proxy TCP, or None if it cannot do that."""
+    options = (_ask(nginx, "-V") or "").split()
+    if "--with-stream" in options:
+        return []
+    paths = dict(option.split("=", 1) for option in options if "=" in option)
+    # A relative path starts from the prefix, and an absolute one replaces it.
+    module = nginx.parent.parent / paths.get("--modules-path", "modules") / "ngx_stream_module.so"
+    return [module.resolve()] if os.access(module, os.R_OK) else None
+
+
+def _nginx_objection(nginx: Path) -> str | None:
+    if (answer := _ask(nginx, "-v")) is None:
+        return "it does not run"
+    if not (version := re.search(r"\bnginx/(\d+(\.\d+)*)", answer)):
+        return "it reports no nginx version"
+    if nginx_modules(nginx) is None:
+        return "that nginx has no stream module"
+    return _too_old(version[1], _OLDEST_NGINX)
 
 
 JAVA = Program(
@@ -168,6 +210,16 @@ MAVEN = Program(
     override_variable="MQPLANE_MAVEN",
     objection=_maven_objection,
     with_dependencies=False,  # they amount to a second JDK
+)
+NGINX = Program(
+    name="nginx",
+    executable="nginx",
+    requirement="nginx 1.20 or newer with its stream module",
+    conda_spec="nginx >=1.26",
+    override_variable="MQPLANE_NGINX",
+    objection=_nginx_objection,
+    leaving_out=("libgd", "libxslt", "libgfortran", "libgfortran5"),  # for pictures and XSLT
+    directory="sbin",
 )
 REDIS = Program(
     name="Redis",

@@ -1,8 +1,64 @@
-"""Periodic work."""
+"""Sends each node its routes, until it reports that it holds them. This writes no row."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, selectinload
+
+from contracts.front import FrontSpec, digest_of
+from contracts.routing import APPLY_FRONT_TASK, front_purpose, node_queue
+from controller.addresses.models import StablePort
+from controller.addresses.routes import exclusion, front_of, living_nodes, route_of
+from controller.brokers.models import Broker, Instance
 from controller.core.service import Plane
+from controller.installation.models import Installation
+from controller.nodes.models import Node
+from controller.sql.database import now
 from plumbing.bus import Bus
+from plumbing.sealing import seal
 
 
 def tend(plane: Plane, bus: Bus) -> None:
-    return None
+    for node_id, sealed in due_specs(plane):
+        bus.send(node_queue(node_id), APPLY_FRONT_TASK, sealed)
+
+
+def due_specs(plane: Plane) -> list[tuple[str, str]]:
+    """A node's id and its sealed spec, for each node that holds anything else."""
+    with plane.database.read() as db:
+        unsealed = [(n.id, n.open_key(plane.vault), spec) for n, spec in _differences(db)]
+    return [
+        (node_id, seal(key, spec.model_dump_json(), front_purpose(node_id)))
+        for node_id, key, spec in unsealed
+    ]
+
+
+def _differences(db: Session) -> Iterator[tuple[Node, FrontSpec]]:
+    moment = now(db)  # before the rows are read, so that a later spec never says something older
+    nodes, addresses = living_nodes(db), _addresses(db)
+    for node in nodes:
+        if (held := front_of(node)) is None or node.silence(moment):
+            continue
+        routes = tuple(
+            route_of(broker, ports, node)
+            for broker, ports in addresses
+            if not exclusion(broker, node, nodes)
+        )
+        if (digest := digest_of(routes)) != held.digest:
+            # The database's clock orders the specs of all replicas, unless it has gone back.
+            sequence = max(int(moment.timestamp() * 1_000_000), held.sequence + 1)
+            epoch = Installation.get(db).epoch
+            yield node, FrontSpec(epoch=epoch, sequence=sequence, digest=digest, routes=routes)
+
+
+def _addresses(db: Session) -> list[tuple[Broker, dict[str, int]]]:
+    ports: dict[str, dict[str, int]] = defaultdict(dict)
+    for row in db.scalars(select(StablePort)):
+        ports[row.broker_id][row.protocol] = row.number
+    if not ports:
+        return []
+    instances = selectinload(Broker.all_instances).selectinload(Instance.ports)
+    query = select(Broker).where(Broker.id.in_(ports)).order_by(Broker.id)
+    brokers = db.scalars(query.options(instances, selectinload(Broker.setups)))
+    return [(broker, ports[broker.id]) for broker in brokers]
