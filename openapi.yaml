@@ -1112,6 +1112,125 @@ paths:
                 - detail
                 title: Problem
                 type: object
+  /api/v1/brokers/{broker}/failover:
+    post:
+      tags:
+      - 'mqplane: brokers'
+      summary: Fail Over
+      description: 'A drill: the active instance restarts, and the standby takes over. Nothing pending
+        acts.'
+      operationId: fail_over
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BrokerView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/brokers/{broker}/make-pair:
+    post:
+      tags:
+      - 'mqplane: brokers'
+      summary: Make Pair
+      description: Moves a single broker's store to the shared directory, and adds a standby.
+      operationId: make_pair
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - $ref: '#/components/schemas/PairRequest'
+              - type: 'null'
+              title: Request
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/MadePair'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
   /api/v1/brokers/{broker}/wipe-consent:
     put:
       tags:
@@ -2771,10 +2890,115 @@ paths:
                 - detail
                 title: Problem
                 type: object
+  /api/v1/join-tokens:
+    post:
+      tags:
+      - 'mqplane: nodes'
+      summary: Create Join Token
+      description: Lets one machine join within an hour. It voids an earlier token for the same name.
+      operationId: create_join_token
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/JoinTokenRequest'
+        required: true
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/JoinTokenView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+  /api/v1/nodes/join:
+    post:
+      tags:
+      - 'mqplane: nodes'
+      summary: Join Node
+      description: A node trades a one-use token for a key of its own.
+      operationId: join_node
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/JoinRequest'
+        required: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/JoinReply'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                properties:
+                  type:
+                    type: string
+                    title: Type
+                    default: about:blank
+                  title:
+                    type: string
+                    title: Title
+                  status:
+                    type: integer
+                    title: Status
+                  detail:
+                    type: string
+                    title: Detail
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    title: Field
+                    description: The part of the request that is at fault.
+                type: object
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                description: An RFC 9457 problem.
+      security: []
   /api/v1/nodes:
     get:
       tags:
-      - 'mqplane: installation'
+      - 'mqplane: nodes'
       summary: List Nodes
       description: For the account that owns the installation.
       operationId: list_nodes
@@ -2836,59 +3060,288 @@ paths:
                 - detail
                 title: Problem
                 type: object
-  /api/v1/nodes/join:
-    post:
+  /api/v1/nodes/{node}:
+    get:
       tags:
-      - 'mqplane: installation'
-      summary: Join Node
-      description: A node trades a one-use token for a key of its own.
-      operationId: join_node
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/JoinRequest'
+      - 'mqplane: nodes'
+      summary: Get Node
+      operationId: get_node
+      parameters:
+      - name: node
+        in: path
         required: true
+        schema:
+          type: string
+          description: The node's name or id.
+          title: Node
+        description: The node's name or id.
       responses:
         '200':
           description: Successful Response
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/JoinReply'
+                $ref: '#/components/schemas/NodeView'
         default:
           description: A failure.
           content:
             application/problem+json:
               schema:
+                description: An RFC 9457 problem.
                 properties:
                   type:
-                    type: string
-                    title: Type
                     default: about:blank
+                    title: Type
+                    type: string
                   title:
-                    type: string
                     title: Title
-                  status:
-                    type: integer
-                    title: Status
-                  detail:
                     type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
                     title: Detail
+                    type: string
                   field:
                     anyOf:
                     - type: string
                     - type: 'null'
-                    title: Field
                     description: The part of the request that is at fault.
-                type: object
+                    title: Field
                 required:
                 - title
                 - status
                 - detail
                 title: Problem
+                type: object
+    delete:
+      tags:
+      - 'mqplane: nodes'
+      summary: Remove Node
+      description: Voids the node's key. It is refused while the node holds data, unless that is lost.
+      operationId: remove_node
+      parameters:
+      - name: node
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The node's name or id.
+          title: Node
+        description: The node's name or id.
+      - name: lost
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Give up what a silent node holds.
+          default: false
+          title: Lost
+        description: Give up what a silent node holds.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NodeView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
                 description: An RFC 9457 problem.
-      security: []
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/nodes/{node}/cordon:
+    post:
+      tags:
+      - 'mqplane: nodes'
+      summary: Cordon Node
+      description: It takes no new instance, and keeps those that it has.
+      operationId: cordon_node
+      parameters:
+      - name: node
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The node's name or id.
+          title: Node
+        description: The node's name or id.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NodeView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/nodes/{node}/uncordon:
+    post:
+      tags:
+      - 'mqplane: nodes'
+      summary: Uncordon Node
+      description: Ends a cordon or a drain. Nothing moves back.
+      operationId: uncordon_node
+      parameters:
+      - name: node
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The node's name or id.
+          title: Node
+        description: The node's name or id.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NodeView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/nodes/{node}/drain:
+    post:
+      tags:
+      - 'mqplane: nodes'
+      summary: Drain Node
+      description: Pairs fail over and get a new member. Single brokers stop while their stores are copied.
+      operationId: drain_node
+      parameters:
+      - name: node
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The node's name or id.
+          title: Node
+        description: The node's name or id.
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NodeView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
 components:
   schemas:
     AccountCreate:
@@ -3125,6 +3578,35 @@ components:
           maxItems: 250
           minItems: 1
           title: Users
+        pair:
+          type: boolean
+          title: Pair
+          description: An active instance and a standby.
+          default: false
+        store:
+          anyOf:
+          - type: string
+            enum:
+            - shared
+            - jdbc
+          - type: 'null'
+          title: Store
+          description: A pair's.
+        subnet_ids:
+          anyOf:
+          - items:
+              type: string
+              pattern: ^[A-Za-z0-9._-]{1,128}$
+            type: array
+            maxItems: 2
+          - type: 'null'
+          title: Subnet Ids
+          description: Each names a zone, as the list of nodes shows.
+        public:
+          type: boolean
+          title: Public
+          description: Put it on public nodes, if there are any.
+          default: false
         tags:
           additionalProperties:
             type: string
@@ -3340,6 +3822,17 @@ components:
             $ref: '#/components/schemas/InstanceView'
           type: array
           title: Instances
+        deployment_mode:
+          type: string
+          title: Deployment Mode
+        store:
+          $ref: '#/components/schemas/StoreKind'
+        failover_url:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Failover Url
+          description: A pair's, for clients that fail over.
         authentication:
           type: string
           title: Authentication
@@ -3401,6 +3894,9 @@ components:
       - plaintext
       - endpoints
       - instances
+      - deployment_mode
+      - store
+      - failover_url
       - authentication
       - own_certificate
       - configuration
@@ -4306,6 +4802,26 @@ components:
       - impaired
       - changing
       title: Health
+    HeldBroker:
+      properties:
+        id:
+          type: string
+          title: Id
+        name:
+          type: string
+          title: Name
+        move_problem:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Move Problem
+          description: Why it has not left, during a drain.
+      type: object
+      required:
+      - id
+      - name
+      - move_problem
+      title: HeldBroker
     Identity:
       properties:
         account_id:
@@ -4462,15 +4978,27 @@ components:
         node:
           type: string
           title: Node
+        zone:
+          type: string
+          title: Zone
+        reporting:
+          type: boolean
+          title: Reporting
+          description: Whether its node is. If not, `phase` may be stale.
         ip_address:
           type: string
           title: Ip Address
+        endpoints:
+          items:
+            $ref: '#/components/schemas/Endpoint'
+          type: array
+          title: Endpoints
         phase:
           anyOf:
           - type: string
           - type: 'null'
           title: Phase
-          description: As the node last reported it.
+          description: As last reported. In a pair, `ready` is the active one.
         pid:
           anyOf:
           - type: integer
@@ -4498,7 +5026,10 @@ components:
       required:
       - id
       - node
+      - zone
+      - reporting
       - ip_address
+      - endpoints
       - phase
       - pid
       - deaths
@@ -4536,6 +5067,48 @@ components:
       - token
       - facts
       title: JoinRequest
+    JoinTokenRequest:
+      properties:
+        node_name:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$
+          title: Node Name
+          description: A node that has this name already joins again.
+        zone:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$
+          - type: 'null'
+          title: Zone
+          description: 'Default: the region''s first.'
+      additionalProperties: false
+      type: object
+      required:
+      - node_name
+      title: JoinTokenRequest
+    JoinTokenView:
+      properties:
+        token:
+          type: string
+          title: Token
+          description: For one use. It is shown only now.
+        node_name:
+          type: string
+          title: Node Name
+        zone:
+          type: string
+          title: Zone
+        expires_at:
+          type: string
+          format: date-time
+          title: Expires At
+      type: object
+      required:
+      - token
+      - node_name
+      - zone
+      - expires_at
+      title: JoinTokenView
     KeyCreate:
       properties:
         name:
@@ -4915,6 +5488,19 @@ components:
       - general
       - generalLogGroup
       title: LogsSummary
+    MadePair:
+      properties:
+        broker:
+          $ref: '#/components/schemas/BrokerView'
+        terraform_edit:
+          type: string
+          title: Terraform Edit
+          description: Without it, the next apply replaces the broker.
+      type: object
+      required:
+      - broker
+      - terraform_edit
+      title: MadePair
     Named:
       properties:
         name:
@@ -5095,6 +5681,19 @@ components:
             type: integer
           type: array
           title: Spec Versions
+        host_name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Host Name
+        public:
+          type: boolean
+          title: Public
+          default: false
+        shared_directory:
+          anyOf:
+          - $ref: '#/components/schemas/SharedDirectory'
+          - type: 'null'
       type: object
       required:
       - machine_id
@@ -5122,6 +5721,20 @@ components:
         zone:
           type: string
           title: Zone
+        subnet_id:
+          type: string
+          title: Subnet Id
+          description: Names its zone in CreateBroker.
+        state:
+          type: string
+          enum:
+          - ready
+          - unreachable
+          - cordoned
+          - draining
+          - drained
+          - lost
+          title: State
         reporting:
           type: boolean
           title: Reporting
@@ -5134,6 +5747,11 @@ components:
         instances:
           type: integer
           title: Instances
+        brokers:
+          items:
+            $ref: '#/components/schemas/HeldBroker'
+          type: array
+          title: Brokers
         reserved_memory_bytes:
           type: integer
           title: Reserved Memory Bytes
@@ -5144,9 +5762,12 @@ components:
       - id
       - name
       - zone
+      - subnet_id
+      - state
       - reporting
       - reported_at
       - instances
+      - brokers
       - reserved_memory_bytes
       - facts
       title: NodeView
@@ -5294,6 +5915,18 @@ components:
       required:
       - items
       title: Page[UserView]
+    PairRequest:
+      properties:
+        subnet_id:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9._-]{1,128}$
+          - type: 'null'
+          title: Subnet Id
+          description: For the new instance.
+      additionalProperties: false
+      type: object
+      title: PairRequest
     PlaintextChange:
       properties:
         plaintext:
@@ -5428,6 +6061,30 @@ components:
       - elementName
       - reason
       title: SanitizationWarning
+    SharedDirectory:
+      properties:
+        id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Id
+        problem:
+          type: string
+          title: Problem
+          default: ''
+        sees:
+          items:
+            type: string
+          type: array
+          title: Sees
+          default: []
+        free_bytes:
+          type: integer
+          title: Free Bytes
+          default: 0
+      type: object
+      title: SharedDirectory
+      description: A node's view of the directory that holds the stores of pairs.
     SizeView:
       properties:
         name:
@@ -5513,6 +6170,13 @@ components:
       - brokers
       - problems
       title: Status
+    StoreKind:
+      type: string
+      enum:
+      - local
+      - shared
+      - jdbc
+      title: StoreKind
     TokenCreate:
       properties:
         name:

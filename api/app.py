@@ -9,7 +9,7 @@ from api import docs
 from api.amazon import brokers, catalogue, configurations, sts, tags, users
 from api.errors import install_handlers
 from api.gate import PUBLIC_ROUTES, Gate
-from api.native import access, addresses, certificates, installation, networks
+from api.native import access, addresses, certificates, installation, networks, nodes
 from api.native import brokers as native_brokers
 from api.native import configurations as native_configurations
 from api.settings import ApiSettings
@@ -61,7 +61,7 @@ def build_routes() -> FastAPI:
     for module in (brokers, users, configurations, tags, catalogue):
         app.include_router(module.route.router)
     of_brokers = (native_brokers, native_configurations, addresses, networks, certificates)
-    for module in (sts, *of_brokers, access, installation):
+    for module in (sts, *of_brokers, access, installation, nodes):
         app.include_router(module.router)
     app.include_router(docs.router)
     install_handlers(app)

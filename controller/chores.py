@@ -11,13 +11,15 @@ from controller.access.credentials import prune_tokens
 from controller.brokers.deadlines import restart_deadlines
 from controller.events import history
 from controller.installation.models import HEARTBEAT_CHORE, Chore
+from controller.nodes.duties import prune_lost_nodes
 from controller.sql.database import Database, now
 
 HEARTBEAT = timedelta(seconds=5)
 _OUTAGE = timedelta(minutes=1)
 
 _CHORES: dict[str, tuple[timedelta, tuple[Callable[[Session], None], ...]]] = {
-    HEARTBEAT_CHORE: (HEARTBEAT, ()),  # its row's time shows that a controller is alive
+    # Its row's time shows that a controller is alive.
+    HEARTBEAT_CHORE: (HEARTBEAT, (prune_lost_nodes,)),
     "prune": (timedelta(hours=1), (history.prune, prune_tokens)),
 }
 

@@ -46,6 +46,7 @@ class Engine:
     configuration: ConfigurationRules
     render_document: Callable[[Workload, Placement], str]  # as the broker reads it
     bridge_protocol: str  # the one that other brokers connect to
+    failover_url: Callable[[list[str]], str]  # for a pair's endpoints of that protocol
 
     @property
     def lines(self) -> list[str]:

@@ -10,6 +10,8 @@ from controller.brokers.schemas.native import (
     ApplyRequest,
     BrokerCreate,
     BrokerView,
+    MadePair,
+    PairRequest,
     PlaintextChange,
     Rendered,
     WipeConsent,
@@ -48,6 +50,20 @@ def apply_changes(
 ) -> Applied:
     """Applies pending users, permissions and destination policies with no restart."""
     return service.apply_changes(plane, caller, broker, request or ApplyRequest())
+
+
+@router.post("/brokers/{broker}/failover", status_code=202)
+def fail_over(plane: ThePlane, caller: TheCaller, broker: NameOrId) -> BrokerView:
+    """A drill: the active instance restarts, and the standby takes over. Nothing pending acts."""
+    return service.fail_over(plane, caller, broker)
+
+
+@router.post("/brokers/{broker}/make-pair", status_code=202)
+def make_pair(
+    plane: ThePlane, caller: TheCaller, broker: NameOrId, request: PairRequest | None = None
+) -> MadePair:
+    """Moves a single broker's store to the shared directory, and adds a standby."""
+    return service.make_pair(plane, caller, broker, request or PairRequest())
 
 
 @router.put("/brokers/{broker}/wipe-consent")

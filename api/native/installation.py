@@ -11,8 +11,6 @@ from controller.events import service as events
 from controller.events.schemas import EventView
 from controller.installation import service
 from controller.installation.schemas import Status
-from controller.nodes import service as nodes
-from controller.nodes.schemas import JoinReply, JoinRequest, NodeView
 
 router = native_router("installation")
 
@@ -58,15 +56,3 @@ def remove_build(plane: ThePlane, caller: TheCaller, engine: str, build: str) ->
 def list_events(plane: ThePlane, caller: TheCaller, page: NativePage) -> Page[EventView]:
     """The whole account's history, newest first."""
     return events.list_events(plane, caller, page)
-
-
-@router.get("/nodes")
-def list_nodes(plane: ThePlane, caller: TheCaller, page: NativePage) -> Page[NodeView]:
-    """For the account that owns the installation."""
-    return nodes.list_nodes(plane, caller, page)
-
-
-@router.post("/nodes/join")
-def join_node(plane: ThePlane, request: JoinRequest) -> JoinReply:
-    """A node trades a one-use token for a key of its own."""
-    return nodes.join(plane, request)

@@ -5,8 +5,10 @@ from datetime import datetime
 from controller.brokers.health import Circumstances, Problem, problems_of
 from controller.brokers.listeners import endpoint_url, listeners_of
 from controller.brokers.models import Broker, Instance
+from controller.brokers.pair_steps import lead_of, partner_of
 from controller.brokers.schemas import native
-from controller.brokers.situation import situation_of
+from controller.brokers.situation import whole_of
+from controller.nodes.models import Duty
 from engine_rules.registry import ENGINES
 
 
@@ -18,6 +20,8 @@ def broker_problems(broker: Broker, moment: datetime) -> list[Problem]:
     ]
     pending = broker.pending
     unconsented = pending.wiping if pending and pending.revision_name != broker.wipe_consent else []
+    nodes = [instance.node for instance in broker.instances]
+    should_move = any(node.duty == Duty.DRAINING or node.silence(moment) for node in nodes)
     known = Circumstances(
         failure=broker.failure,
         certificate_left=min(expiries, default=None),
@@ -26,8 +30,12 @@ def broker_problems(broker: Broker, moment: datetime) -> list[Problem]:
             sorted(set(broker.shown.bridge_users) - {u.username for u in broker.users if u.current})
         ),
         left_out=tuple(broker.shown.left_out),
+        store_is_lost=not broker.is_pair and nodes[0].duty == Duty.LOST,
+        move_problem=broker.move_problem if should_move else None,
     )
-    return problems_of(situation_of(broker, ENGINES[broker.engine], moment), known)
+    members = whole_of(broker, ENGINES[broker.engine], moment).members
+    lead = lead_of(members)
+    return problems_of(lead, known, partner_of(members, lead) if broker.is_pair else None)
 
 
 def endpoints_of(broker: Broker, instance: Instance) -> list[native.Endpoint]:
@@ -37,9 +45,9 @@ def endpoints_of(broker: Broker, instance: Instance) -> list[native.Endpoint]:
         native.Endpoint(
             protocol=kind.protocol,
             tls=kind.tls,
-            host=broker.host_name,
+            host=instance.host_name,
             port=port,
-            url=endpoint_url(kind.scheme, broker.host_name, port),
+            url=endpoint_url(kind.scheme, instance.host_name, port),
         )
         for kind, port in listeners_of(broker, instance, plaintext=broker.current.plaintext)
     ]

@@ -12,6 +12,8 @@ from controller.sql.database import now
 def set_consent(db: Session, caller: Caller, broker: Broker, *, allowed: bool) -> None:
     """For the pending revision, else the current one."""
     wanted = broker.wanted
+    if allowed and broker.is_pair:
+        raise Invalid("A pair never wipes its store: each failover would.", "allowed")
     if allowed and not wanted.wiping:
         raise Invalid(f"Nothing in [{wanted.revision_name}] would wipe messages.", "allowed")
     consent = wanted.revision_name if allowed else None

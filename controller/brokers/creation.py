@@ -4,20 +4,23 @@ import hashlib
 import json
 import secrets
 import uuid
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from contracts.specs import StoreKind
 from controller.brokers.directories import seal_directory
 from controller.brokers.documents import fit_document
 from controller.brokers.listeners import MANAGEMENT, listener_kinds
 from controller.brokers.maintenance import DAYS
-from controller.brokers.models import Broker, Instance, Setup, SetupRole
+from controller.brokers.members import add_partner, first_instance
+from controller.brokers.models import Broker, Setup, SetupRole
 from controller.brokers.schemas.amazon import CreateBrokerRequest, Logs
 from controller.brokers.schemas.native import Listening
 from controller.brokers.steps import Step
-from controller.brokers.validation import check_create, check_ports
+from controller.brokers.validation import check_create, check_ports, choose_store
 from controller.catalogue.choices import choose_build, choose_engine, choose_size
 from controller.catalogue.sizes import Size
 from controller.configurations.attachment import choose_revision
@@ -26,9 +29,10 @@ from controller.core.schemas import Caller, Conflict, Invalid, Role, quoted
 from controller.core.service import Plane
 from controller.events.history import record
 from controller.installation.models import Installation
-from controller.nodes.capacity import disk_needed
+from controller.nodes.capacity import Wish
 from controller.nodes.models import Node
-from controller.nodes.placement import free_uid, place, reserve_ports
+from controller.nodes.placement import place, reserve_ports
+from controller.nodes.zones import subnet_of, zones_by_subnet
 from controller.sql.database import now
 from controller.tags.store import put_tags
 from controller.users.models import User
@@ -45,6 +49,7 @@ def admit(
     build = choose_build(engine, version, substitute=plane.settings.substitute_versions)
     size = choose_size(plane.sizes, request.host_instance_type)
     check_create(request, engine, size)
+    store = choose_store(plane.settings, request)
     check_ports(listening.ports, engine, plane.settings, plaintext=listening.plaintext)
 
     installation = Installation.lock(db)
@@ -52,10 +57,12 @@ def admit(
     if earlier := _earlier_attempt(db, plane, caller, request, digest):
         return earlier
     _check_name_and_quota(db, plane, caller, request.broker_name)
-    node = place(db, request.host_instance_type, size.limits)
+    nodes = _place(db, plane, request, size, store)
 
-    broker = _new_broker(db, caller, request, engine, size, node)
-    broker.host_name = listening.host_name or plane.settings.host_name
+    broker = _new_broker(db, caller, request, engine, size, nodes)
+    broker.store = store
+    if store is StoreKind.SHARED and (shared := nodes[0].facts.shared_directory):
+        broker.shared_id = shared.id
     broker.request_digest_sealed = plane.vault.seal(digest, _digest_purpose(broker))
     setup = _first_setup(db, caller, request, engine, version, build.version, size)
     setup |= fit_document(db, plane, broker, setup)
@@ -69,23 +76,36 @@ def admit(
         user.want(new_profile(plane.vault, user, wanted))
         broker.users.append(user)
 
-    instance = _new_instance(db, plane, broker, node, size)
+    instance = first_instance(db, plane, broker, nodes[0], listening.host_name)
     listeners = [kind.name for kind in listener_kinds(engine, plaintext=listening.plaintext)]
     instance.ports = reserve_ports(
         db,
         installation,
         plane.settings.ports,
-        node.machine_id,
+        instance.node.machine_id,
         [*listeners, MANAGEMENT],
         listening.ports,
     )
-    broker.all_instances = [instance]
+    broker.all_instances, broker.host_name = [instance], instance.host_name
     db.add(broker)
     db.flush()  # fills in the defaults, which a reply is built from
+    if broker.is_pair:
+        add_partner(db, plane, broker, nodes[1], installation)
     put_tags(db, broker.id, request.tags or {})
     what = f"{request.host_instance_type}, {engine.display_name} {build.version}"
-    record(db, broker, "CreateBroker", f"Asked for {broker.name} ({what}) on {node.name}.", caller)
+    where = " and ".join(node.name for node in nodes)
+    record(db, broker, "CreateBroker", f"Asked for {broker.name} ({what}) on {where}.", caller)
     return broker
+
+
+def _place(
+    db: Session, plane: Plane, request: CreateBrokerRequest, size: Size, store: StoreKind
+) -> list[Node]:
+    known = zones_by_subnet(db, plane)
+    zones = [known.get(subnet) for subnet in request.subnet_ids or ()] or [None]
+    wish = Wish(request.host_instance_type, size.limits, request.publicly_accessible, store)
+    wanted = zones[:1] if store is StoreKind.LOCAL else [zones[0], zones[-1]]
+    return place(db, *(replace(wish, zone=zone) for zone in wanted))
 
 
 def _digest(request: CreateBrokerRequest, listening: Listening) -> str:
@@ -135,7 +155,7 @@ def _new_broker(
     request: CreateBrokerRequest,
     engine: Engine,
     size: Size,
-    node: Node,
+    nodes: list[Node],
 ) -> Broker:
     moment = now(db)
     # Some days off, so that nobody's first changes meet a restart that they did not ask for.
@@ -158,19 +178,17 @@ def _new_broker(
         storage_type=request.storage_type or size.storage_types[0],
         publicly_accessible=request.publicly_accessible,
         auto_minor_version_upgrade=request.auto_minor_version_upgrade is not False,
-        subnet_ids=request.subnet_ids or [_default_subnet(node.zone)],
+        subnet_ids=request.subnet_ids or list(dict.fromkeys(subnet_of(n.zone) for n in nodes)),
         security_groups=request.security_groups or [],
         encryption_options=encryption,
         maintenance_window=window,
+        generation=1,
+        roster=1,
         changed_at=moment,
         lease_until=moment,
     )
     broker.enter(Step.CREATING, "waiting for the controller", moment)
     return broker
-
-
-def _default_subnet(zone: str) -> str:
-    return "subnet-" + hashlib.sha256(zone.encode()).hexdigest()[:17]
 
 
 def _first_setup(
@@ -208,17 +226,3 @@ def _first_setup(
         "general_logs": bool(logs.general),
         "audit_logs": bool(logs.audit),
     }
-
-
-def _new_instance(db: Session, plane: Plane, broker: Broker, node: Node, size: Size) -> Instance:
-    instance = Instance(
-        id=f"{broker.id}-1",
-        node=node,
-        host_name=broker.host_name,
-        uid=free_uid(db, plane.settings.first_uid),
-        reserved_memory_bytes=size.memory,
-        reserved_disk_bytes=disk_needed(size.limits),
-        store_id=str(uuid.uuid4()),
-    )
-    instance.secret_sealed = plane.vault.seal(secrets.token_hex(32), instance.secret_purpose)
-    return instance

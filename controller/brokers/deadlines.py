@@ -10,8 +10,6 @@ from controller.sql.database import now
 
 def restart_deadlines(db: Session) -> None:
     """Else a creation cut short by `down` or a laptop's sleep would fail at the next start."""
-    timed = select(Broker).where(
-        Broker.step.in_((Step.CREATING, Step.REBOOTING, Step.ROLLING_BACK))
-    )
+    timed = select(Broker).where(Broker.step.not_in((Step.RUNNING, Step.FAILED, Step.DELETING)))
     for broker in db.scalars(timed.order_by(Broker.id).with_for_update(key_share=True)):
         broker.step_began_at = now(db)

@@ -6,12 +6,13 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from controller.brokers import steps
+from controller.brokers import decisions, relocation
 from controller.brokers.documents import fit_document
 from controller.brokers.live_changes import LiveChange, confirm_live_change
-from controller.brokers.models import Broker, Setup
+from controller.brokers.models import Broker, Instance, Setup
 from controller.brokers.reboots import begin_maintenance
 from controller.brokers.setups import change_current, promote_setup, stage
+from controller.brokers.situation import needs_spec
 from controller.brokers.specs import assign_spec
 from controller.brokers.steps import Step
 from controller.brokers.updates import too_small
@@ -26,25 +27,30 @@ from controller.tags.store import remove_tags
 from controller.users.profiles import promote_users
 from engine_rules.engine import Build, version_numbers
 
+_ENDINGS = {Step.CREATING: "BrokerCreated", Step.ARRIVING: "InstanceArrived"}
+
 
 def carry_out(
     db: Session,
     plane: Plane,
     broker: Broker,
-    decision: steps.Change,
+    decision: decisions.Change,
     moment: datetime,
 ) -> None:
     match decision:
-        case steps.Assign():
-            for instance in broker.instances:
-                assign_spec(db, plane, broker, instance)
-        case steps.MovePorts(ports):
+        case decisions.Assign():
+            for instance in broker.all_instances:
+                if needs_spec(broker, instance):
+                    assign_spec(db, plane, broker, instance)
+        case decisions.MovePorts(ports, instance_id):
             try:
-                _move_ports(db, plane, broker, ports)
+                _move_ports(db, plane, broker, broker.member(instance_id), ports)
             except Invalid as no_ports_left:
-                carry_out(db, plane, broker, steps.Fail(no_ports_left.message), moment)
-        case steps.Finish(reason, promote):
-            action = "BrokerCreated" if broker.step == Step.CREATING else "RebootEnded"
+                why = no_ports_left.message
+                giving_up = decisions.Finish(why, False) if broker.current else decisions.Fail(why)
+                carry_out(db, plane, broker, giving_up, moment)
+        case decisions.Finish(reason, promote):
+            action = _ENDINGS.get(Step(broker.step), "RebootEnded")
             if promote:
                 if broker.current and broker.pending:
                     broker.fallback = broker.fallback or broker.current.number
@@ -52,40 +58,60 @@ def carry_out(
                 promote_users(broker)
             broker.enter(Step.RUNNING, "", moment)
             record(db, broker, action, reason)
-        case steps.Fail(cause):
+        case decisions.Fail(cause):
             broker.failure = cause
             broker.generation += 1
             broker.enter(Step.FAILED, "", moment)
             record(db, broker, "CreationFailed", f"The broker could not be created: {cause}")
-        case steps.RollBack(cause):
+        case decisions.RollBack(cause):
             _roll_back(db, broker, cause, moment)
-        case steps.FailTrial(cause):
+        case decisions.FailTrial(cause):
             if _restore_fallback(db, broker):
                 _roll_back(db, broker, cause, moment)
-        case steps.PassTrial():
+        case decisions.PassTrial():
             broker.fallback = None
-        case steps.ConfirmLiveChange():
+        case decisions.ConfirmLiveChange():
             words = "; ".join(LiveChange.of(broker).words) or "the settings as they were"
             confirm_live_change(broker)
             record(db, broker, "ChangesApplied", f"In force with no restart: {words}.")
-        case steps.AbandonLiveChange(cause):
+        case decisions.AbandonLiveChange(cause):
             broker.failure, broker.applying = cause, None
             broker.update_instances(moment)
             record(db, broker, "ChangesRefused", f"The broker did not take the changes: {cause}")
-        case steps.KeepUpgrade(build):
+        case decisions.KeepUpgrade(build):
             _keep_upgrade(db, plane, broker, build, moment)
-        case steps.RenewCertificate():
+        case decisions.RenewCertificate():
             for instance in broker.instances:
                 issue_identity(db, plane, broker, instance)
             broker.update_instances(moment)
             record(db, broker, "CertificateRenewed", "The broker has a new certificate.")
-        case steps.Maintain():
+        case decisions.Maintain():
             begin_maintenance(db, plane, broker, moment)
+        case decisions.Restart(instance_ids):
+            for instance in map(broker.member, instance_ids):
+                instance.boot, instance.restart_due = broker.generation, False
+        case decisions.StopRolling(cause):
+            _stop_rolling(db, broker, cause, moment)
+        case _:
+            relocation.carry_out(db, plane, broker, decision, moment)
+
+
+def _stop_rolling(db: Session, broker: Broker, cause: str, moment: datetime) -> None:
+    record(db, broker, "RollingStopped", f"The active instance was not restarted: {cause}")
+    if broker.step == Step.REBOOTING and broker.has_pending_changes:
+        _roll_back(db, broker, cause, moment)
+        return
+    for instance in broker.instances:
+        instance.restart_due = False
+    broker.enter(Step.RUNNING, "", moment)
 
 
 def _roll_back(db: Session, broker: Broker, cause: str, moment: datetime) -> None:
     broker.failure = cause
-    broker.restart_instances()
+    untouched = [instance for instance in broker.instances if instance.restart_due]
+    broker.roll_instances()
+    for instance in untouched:
+        instance.restart_due = False
     broker.enter(Step.ROLLING_BACK, "", moment)
     record(db, broker, "RollingBack", f"The broker does not run with its changes: {cause}")
 
@@ -125,9 +151,10 @@ def _keep_upgrade(db: Session, plane: Plane, broker: Broker, build: str, moment:
     record(db, broker, "UpgradeKept", f"It stays on {build}, because clients have used its store.")
 
 
-def _move_ports(db: Session, plane: Plane, broker: Broker, busy: frozenset[int]) -> None:
+def _move_ports(
+    db: Session, plane: Plane, broker: Broker, instance: Instance, busy: frozenset[int]
+) -> None:
     installation = Installation.lock(db)
-    (instance,) = broker.instances
     old = [port for port in instance.ports if port.number in busy]
     new = reserve_ports(
         db,
@@ -138,7 +165,7 @@ def _move_ports(db: Session, plane: Plane, broker: Broker, busy: frozenset[int])
         chosen={},
     )
     instance.ports = [port for port in instance.ports if port not in old] + new
-    broker.restart_instances()
+    broker.restart_instances(instance)
     numbers = ", ".join(map(str, sorted(busy)))
     record(db, broker, "PortsMoved", f"Another program holds port {numbers}, so others were taken.")
 

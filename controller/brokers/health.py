@@ -5,6 +5,7 @@ from datetime import timedelta
 from enum import StrEnum
 
 from contracts.reports import Phase
+from controller.brokers.pair_steps import stands_by
 from controller.brokers.steps import Situation, Step, progress
 from plumbing.text import human_bytes
 
@@ -33,15 +34,28 @@ class Circumstances:
     unconsented: tuple[str, ...] = ()  # wiping settings that wait in the pending configuration
     left_out: tuple[str, ...] = ()
     missing_bridge_users: tuple[str, ...] = ()
+    store_is_lost: bool = False
+    move_problem: str | None = None
 
 
-def problems_of(seen: Situation, known: Circumstances) -> list[Problem]:
+def problems_of(
+    seen: Situation, known: Circumstances, partner: Situation | None = None
+) -> list[Problem]:
+    """Of a pair, `seen` is the instance that is or should become active."""
     failure, certificate_left = known.failure, known.certificate_left
     if seen.step is Step.FAILED:
         return [Problem("CREATION_FAILED", f"The broker could not be created: {failure}")]
     if seen.step is not Step.RUNNING:
         return []
+    if known.store_is_lost:
+        message = f"Its messages were on node {seen.node_name}, which was declared lost."
+        return [Problem("STORE_LOST", f"{message} Join that node again, or delete the broker.")]
     problems = _trouble_serving(seen)
+    if partner:
+        problems += _trouble_standing_by(seen, partner)
+    if known.move_problem:
+        message = f"An instance cannot leave its node: {known.move_problem}"
+        problems.append(Problem("CANNOT_MOVE", message, impairs=False))
     if cause := failure or (seen.report and seen.report.refused_change):
         message = f"The changes did not work, so the broker runs without them: {cause}"
         problems.append(Problem("CHANGES_ROLLED_BACK", message, impairs=False))
@@ -81,6 +95,17 @@ def _trouble_serving(seen: Situation) -> list[Problem]:
         )
         return [Problem("STORE_FULL", message)]
     return []
+
+
+def _trouble_standing_by(lead: Situation, partner: Situation) -> list[Problem]:
+    problems = []
+    if not stands_by(partner):
+        why = progress(replace(partner, report=partner.process))
+        problems.append(Problem("NO_STANDBY", f"No standby is ready to take over: {why}"))
+    if lead.node_name == partner.node_name:
+        message = f"Both instances are on node {lead.node_name}, so they would fail together."
+        problems.append(Problem("PAIR_SHARES_NODE", message, impairs=False))
+    return problems
 
 
 def health_of(step: Step, problems: list[Problem]) -> Health:

@@ -50,10 +50,8 @@ class Broker(Base):
     store_problem: Mapped[str | None]
     stable_host_name: Mapped[str | None]  # of its stable address, if it has one
 
-    # Intent. Instances get a new spec when the generation rises. `boot` is the last generation
-    # that asked for a restart.
+    # Intent. Instances get a new spec when the generation rises.
     generation: Mapped[int] = mapped_column(default=1)
-    boot: Mapped[int] = mapped_column(default=1)
     applying: Mapped[dict[str, Any] | None]  # the live change that a node has yet to confirm
     wipe_consent: Mapped[str | None]  # the revision that may wipe stored messages
     changed_at: Mapped[datetime]
@@ -65,6 +63,8 @@ class Broker(Base):
     reason: Mapped[str]
     failure: Mapped[str | None]  # why creation failed, or why the last change was undone
     fallback: Mapped[int | None]  # the setup to go back to, while its successor is on trial
+    move_problem: Mapped[str | None]  # why an instance stays on a node that it should leave
+    move_retry_at: Mapped[datetime | None]  # with a problem and no time, it waits to be asked again
     next_run_at: Mapped[datetime] = mapped_column(index=True)
     lease_until: Mapped[datetime]
     lease_epoch: Mapped[int] = mapped_column(default=0)
@@ -78,8 +78,15 @@ class Broker(Base):
         """Its members: one, or two for a pair."""
         return sorted(self.standing_as(Standing.MEMBER), key=lambda instance: instance.slot)
 
+    def member(self, instance_id: str) -> "Instance":
+        return next(instance for instance in self.instances if instance.id == instance_id)
+
     def standing_as(self, standing: "Standing") -> list["Instance"]:
         return [instance for instance in self.all_instances if instance.standing == standing]
+
+    @property
+    def newest_instance_id(self) -> str:
+        return f"{self.id}-{self.roster}"
 
     @property
     def is_pair(self) -> bool:
@@ -121,9 +128,19 @@ class Broker(Base):
         self.step_began_at = self.next_run_at = now
         self.reason = reason
 
-    def restart_instances(self) -> None:
+    def restart_instances(self, only: "Instance | None" = None) -> None:
         self.generation += 1
-        self.boot = self.generation
+        for instance in [only] if only else self.instances:
+            instance.boot, instance.restart_due = self.generation, False
+
+    def roll_instances(self) -> None:
+        """The steps restart a pair's instances one at a time."""
+        if not self.is_pair:
+            self.restart_instances()
+            return
+        self.generation += 1
+        for instance in self.instances:
+            instance.restart_due = True
 
     def update_instances(self, now: datetime) -> None:
         """A new spec, and no restart."""
@@ -213,7 +230,7 @@ class Instance(Base):
     secret_sealed: Mapped[str]
 
     generation: Mapped[int] = mapped_column(default=0)
-    boot: Mapped[int] = mapped_column(default=0)
+    boot: Mapped[int] = mapped_column(default=1)  # the last generation that restarted it
     restart_due: Mapped[bool] = mapped_column(default=False)  # it gets no spec until its turn
     spec_sealed: Mapped[str | None]
     sent_at: Mapped[datetime | None]
@@ -230,6 +247,12 @@ class Instance(Base):
     @property
     def observed(self) -> InstanceReport | None:
         return InstanceReport.model_validate(self.observation.report) if self.observation else None
+
+    @property
+    def confirmed(self) -> InstanceReport | None:
+        """Its report, if that speaks of the spec last assigned."""
+        report = self.observed
+        return report if report and report.generation == self.generation else None
 
     @property
     def port_numbers(self) -> dict[str, int]:

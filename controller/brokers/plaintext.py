@@ -20,11 +20,22 @@ def stage_plaintext(
     """Returns whether what is pending has changed."""
     engine = ENGINES[broker.engine]
     check_ports(request.ports, engine, plane.settings, plaintext=request.plaintext)
-    (instance,) = broker.instances
+    machines = set()
+    for instance in broker.instances:
+        # On one machine, the ports that the user chose are the first instance's.
+        chosen = {} if instance.node.machine_id in machines else request.ports
+        machines.add(instance.node.machine_id)
+        _reserve(db, plane, broker, instance, request.model_copy(update={"ports": chosen}))
+    return stage(broker, plaintext=request.plaintext)
+
+
+def _reserve(
+    db: Session, plane: Plane, broker: Broker, instance: Instance, request: native.PlaintextChange
+) -> None:
     _release_replaced_ports(broker, instance, request.ports)
     db.flush()
     held = instance.port_numbers
-    kinds = listener_kinds(engine, plaintext=request.plaintext)
+    kinds = listener_kinds(ENGINES[broker.engine], plaintext=request.plaintext)
     instance.ports += reserve_ports(
         db,
         Installation.lock(db),
@@ -33,7 +44,6 @@ def stage_plaintext(
         [kind.name for kind in kinds if kind.name not in held],
         {name: number for name, number in request.ports.items() if name not in held},
     )
-    return stage(broker, plaintext=request.plaintext)
 
 
 def _release_replaced_ports(broker: Broker, instance: Instance, chosen: dict[str, int]) -> None:

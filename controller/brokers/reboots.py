@@ -39,7 +39,7 @@ def _restart(db: Session, plane: Plane, broker: Broker) -> None:
     # The operator's allow-list may have changed. Nothing may block a reboot, though.
     with suppress(Invalid):
         stage(broker, **fit_document(db, plane, broker, broker.wanted.values))
-    broker.restart_instances()
+    broker.roll_instances()
     broker.enter(Step.REBOOTING, "waiting for the controller", now(db))
 
 

@@ -3,19 +3,22 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from contracts.reports import Phase
 from contracts.routing import spec_purpose
-from controller.brokers import leases, steps
+from controller.brokers import leases, lifecycle
 from controller.brokers.consent import drop_stale_consent
+from controller.brokers.decisions import POLL_SECONDS, Forget, Wait
 from controller.brokers.effects import carry_out, forget
-from controller.brokers.models import Broker, Instance
-from controller.brokers.situation import situation_of
+from controller.brokers.models import Broker, Instance, Standing
+from controller.brokers.situation import whole_of
 from controller.brokers.specs import assigned_spec
 from controller.catalogue.choices import choose_engine
 from controller.core.service import Plane
+from controller.nodes.models import Duty
 from controller.sql.database import now
 from plumbing.sealing import seal
 
-RESEND = timedelta(seconds=steps.POLL_SECONDS)
+RESEND = timedelta(seconds=POLL_SECONDS)
 _MOST_DECISIONS = 50  # a step that went round for ever would hold the database's write lock
 
 
@@ -31,28 +34,40 @@ def run_step(plane: Plane, lease: leases.Lease) -> list[Delivery]:
         broker = leases.use(db, lease)
         moment = now(db)
         engine = choose_engine(db, broker.engine)
+        replace_after = timedelta(seconds=plane.settings.replace_after_seconds)
+        _forget_removed_instances(broker)
         for _ in range(_MOST_DECISIONS):
-            seen = situation_of(broker, engine, moment)
-            decision = steps.decide(seen)
-            if isinstance(decision, steps.Forget):
+            decision = lifecycle.decide(whole_of(broker, engine, moment, replace_after))
+            if isinstance(decision, Forget):
                 forget(db, broker)
                 return []
-            if isinstance(decision, steps.Wait):
+            if isinstance(decision, Wait):
                 break
             carry_out(db, plane, broker, decision, moment)
         else:
             raise RuntimeError(f"The steps do not come to rest: {decision}")
         drop_stale_consent(broker)
         broker.reason = decision.reason
-        broker.next_run_at = moment + timedelta(seconds=decision.seconds)
         # A silent node's queue would only grow; its next report makes the broker due.
-        if seen.report or seen.node_silence:
-            return []
+        unheard = [
+            instance
+            for instance in broker.all_instances
+            if instance.spec_sealed and not (instance.confirmed or instance.node.silence(moment))
+        ]
+        seconds = min(decision.seconds, POLL_SECONDS) if unheard else decision.seconds
+        broker.next_run_at = moment + timedelta(seconds=seconds)
         return [
             _delivery(plane, broker, instance, moment)
-            for instance in broker.instances
+            for instance in unheard
             if instance.sent_at is None or moment - instance.sent_at >= RESEND
         ]
+
+
+def _forget_removed_instances(broker: Broker) -> None:
+    for instance in broker.standing_as(Standing.RETIRED):
+        removed = (report := instance.confirmed) and report.phase is Phase.ABSENT
+        if removed or instance.node.duty == Duty.LOST:
+            broker.all_instances.remove(instance)
 
 
 def _delivery(plane: Plane, broker: Broker, instance: Instance, moment: datetime) -> Delivery:

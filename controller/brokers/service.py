@@ -3,7 +3,7 @@
 from sqlalchemy import Select, select
 from sqlalchemy.orm import selectinload
 
-from controller.brokers import amazon_views, native_views
+from controller.brokers import amazon_views, native_views, pairs
 from controller.brokers.consent import drop_stale_consent, set_consent
 from controller.brokers.creation import admit
 from controller.brokers.live_changes import begin_live_change
@@ -21,6 +21,7 @@ from controller.brokers.schemas import amazon, native
 from controller.brokers.specs import assigned_spec
 from controller.brokers.steps import Step
 from controller.brokers.updates import change_at_once, stage_update
+from controller.brokers.validation import PAIR_MODE, SINGLE_MODE, STORE_TAG
 from controller.core.paging import page_of_rows
 from controller.core.schemas import Caller, Conflict, Invalid, Page, PageRequest, Refusal, Role
 from controller.core.service import Plane
@@ -36,6 +37,8 @@ _NATIVE_FIELDS = {
     "creatorRequestId": "request_id",
     "engineVersion": "engine_version",
     "hostInstanceType": "size",
+    "deploymentMode": "pair",
+    "subnetIds": "subnet_ids",
 }
 
 
@@ -55,12 +58,13 @@ def create_native(plane: Plane, caller: Caller, request: native.BrokerCreate) ->
         broker_name=request.name,
         configuration=amazon.ConfigurationId(**dict(asked)) if asked else None,
         creator_request_id=request.request_id,
-        deployment_mode="SINGLE_INSTANCE",
+        deployment_mode=PAIR_MODE if request.pair else SINGLE_MODE,
         engine_type=DEFAULT_ENGINE.display_name,
         engine_version=request.engine_version,
         host_instance_type=request.size,
-        publicly_accessible=False,
-        tags=request.tags,
+        publicly_accessible=request.public,
+        subnet_ids=request.subnet_ids,
+        tags=request.tags | ({STORE_TAG: request.store} if request.store else {}),
         users=[NewUser(**user.model_dump()) for user in request.users],
     )
     try:
@@ -121,13 +125,34 @@ def reboot_broker(plane: Plane, caller: Caller, broker_id: str) -> None:
     plane.wake_controller()
 
 
+def fail_over(plane: Plane, caller: Caller, name_or_id: str) -> native.BrokerView:
+    with plane.database.write() as db:
+        broker = lock_named_for_change(db, caller, name_or_id)
+        pairs.fail_over(db, caller, broker)
+        view = native_views.view(db, plane, broker)
+    plane.wake_controller()
+    return view
+
+
+def make_pair(
+    plane: Plane, caller: Caller, name_or_id: str, request: native.PairRequest
+) -> native.MadePair:
+    with plane.database.write() as db:
+        broker = lock_named_for_change(db, caller, name_or_id)
+        pairs.make_pair(db, plane, caller, broker, request.subnet_id)
+        view = native_views.view(db, plane, broker)
+        made = native.MadePair(broker=view, terraform_edit=pairs.terraform_edit(broker))
+    plane.wake_controller()
+    return made
+
+
 def delete_broker(plane: Plane, caller: Caller, broker_id: str) -> amazon.DeleteBrokerReply:
     caller.require(Role.OPERATOR)
     with plane.database.write() as db:
         broker = find_broker(db, caller, broker_id, lock=True)
         if broker.step != Step.DELETING:
             refuse_if_needed(db, broker)
-            broker.generation += 1
+            broker.restart_instances()  # those that wait for their turn get the news too
             broker.enter(Step.DELETING, "waiting for the controller", now(db))
             record(db, broker, "DeleteBroker", "Asked to delete it and its messages.", caller)
     plane.wake_controller()
@@ -210,4 +235,6 @@ def describe_shared_resources(
 def names_of_brokers_at(plane: Plane, host_name: str) -> list[str]:
     """Of every account, for code that holds the master key."""
     with plane.database.read() as db:
-        return list(db.scalars(select(Broker.name).where(Broker.host_name == host_name)))
+        return list(
+            db.scalars(select(Broker.name).where(Broker.all_instances.any(host_name=host_name)))
+        )

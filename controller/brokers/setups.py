@@ -48,4 +48,4 @@ def _reserve(broker: Broker) -> None:
     both = (broker.shown.limits, broker.wanted.limits)
     for instance in broker.instances:
         instance.reserved_memory_bytes = max(limits.memory_bytes for limits in both)
-        instance.reserved_disk_bytes = max(map(disk_needed, both))
+        instance.reserved_disk_bytes = 0 if broker.is_pair else max(map(disk_needed, both))

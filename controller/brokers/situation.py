@@ -3,38 +3,107 @@
 from datetime import datetime, timedelta
 
 from contracts.reports import InstanceReport
+from contracts.specs import StoreKind
+from controller.brokers.decisions import POLL_SECONDS
+from controller.brokers.lifecycle import Whole
 from controller.brokers.maintenance import Window
-from controller.brokers.models import Broker
-from controller.brokers.steps import IDLE_SECONDS, POLL_SECONDS, Situation, Step
+from controller.brokers.models import Broker, Instance, Standing
+from controller.brokers.steps import IDLE_SECONDS, Departure, Situation, Step
+from controller.nodes.models import Duty, Node
 from engine_rules.engine import Build, Engine, version_numbers
 
 # Terraform makes a change in several calls, and does not retry one that a reboot refuses.
 QUIET_BEFORE_MAINTENANCE = timedelta(seconds=30)
+_STORE_WAIT = "waiting for the store's database"
 
 
-def situation_of(broker: Broker, engine: Engine, now: datetime) -> Situation:
-    (instance,) = broker.instances
-    report = instance.observed
+def whole_of(
+    broker: Broker, engine: Engine, now: datetime, replace_after: timedelta | None = None
+) -> Whole:
     maintenance_at = _maintenance_time(broker, engine, now)
-    duties = [at for at in (maintenance_at, instance.certificate_renews_at) if at and at > now]
-    next_duty = (min(duties) - now).total_seconds() if duties else IDLE_SECONDS
+
+    def seen(standing: Standing) -> tuple[Situation, ...]:
+        instances = sorted(broker.standing_as(standing), key=lambda instance: instance.slot)
+        return tuple(_situation(broker, i, now, maintenance_at, replace_after) for i in instances)
+
+    schema_is_left = broker.store == StoreKind.JDBC and broker.store_members != []
+    return Whole(
+        members=seen(Standing.MEMBER),
+        incoming=next(iter(seen(Standing.INCOMING)), None),
+        outgoing=seen(Standing.OUTGOING),
+        retired=seen(Standing.RETIRED),
+        store_removal=(broker.store_problem or _STORE_WAIT) if schema_is_left else None,
+    )
+
+
+def needs_spec(broker: Broker, instance: Instance) -> bool:
+    held_back = instance.restart_due or _store_wait(broker, instance)
+    return instance.generation < broker.generation and not held_back
+
+
+def _situation(
+    broker: Broker,
+    instance: Instance,
+    now: datetime,
+    maintenance_at: datetime,
+    replace_after: timedelta | None,
+) -> Situation:
+    report = instance.observed
+    duties = (maintenance_at, instance.certificate_renews_at, broker.move_retry_at)
+    next_duty = min(((at - now).total_seconds() for at in duties if at and at > now), default=None)
     return Situation(
         step=Step(broker.step),
         time_in_step=now - broker.step_began_at,
         node_name=instance.node.name,
         node_silence=instance.node.silence(now),
-        spec_is_stale=instance.generation < broker.generation,
+        spec_is_stale=needs_spec(broker, instance),
         report=report if report and report.generation == broker.generation else None,
         movable_ports=frozenset(port.number for port in instance.ports if not port.chosen),
         has_pending_changes=broker.has_pending_changes,
-        process=report if report and report.generation >= broker.boot else None,
+        process=report if report and report.generation >= instance.boot else None,
         applying=broker.applying is not None,
         on_trial=broker.fallback is not None,
         certificate_is_due=(instance.certificate_renews_at or now) < now,
         maintenance_is_due=maintenance_at <= now,
         store_is_ahead=_store_ahead(broker, report),
-        seconds_to_next_duty=max(POLL_SECONDS, next_duty),
+        seconds_to_next_duty=max(POLL_SECONDS, next_duty or IDLE_SECONDS),
+        instance_id=instance.id,
+        restart_due=instance.restart_due,
+        is_newcomer=broker.step == Step.ARRIVING and instance.id == broker.newest_instance_id,
+        departure=_departure(broker, instance, now, replace_after),
+        store_wait=_store_wait(broker, instance),
     )
+
+
+def _store_wait(broker: Broker, instance: Instance) -> str | None:
+    runs = instance.standing == Standing.MEMBER and broker.step not in (Step.FAILED, Step.DELETING)
+    if runs and broker.store == StoreKind.JDBC and instance.id not in (broker.store_members or ()):
+        return broker.store_problem or _STORE_WAIT
+    return None
+
+
+def _departure(
+    broker: Broker, instance: Instance, now: datetime, replace_after: timedelta | None
+) -> Departure | None:
+    node = instance.node
+    held_off = broker.move_problem and not (broker.move_retry_at and broker.move_retry_at <= now)
+    if held_off and broker.step != Step.DELETING:
+        return None
+    if node.duty == Duty.LOST:
+        return Departure.LOST
+    if node.duty == Duty.DRAINING:
+        return Departure.DRAINED
+    others = (each.node for each in broker.instances if each.node is not node)
+    if replace_after and any(_outlived(other, node) > replace_after for other in others):
+        return Departure.SILENT
+    return None
+
+
+def _outlived(heard: Node, silent: Node) -> timedelta:
+    """How long one was heard while the other was not. An outage of the plane counts for neither."""
+    if not (heard.reported_at and heard.heard_since and silent.silence(heard.reported_at)):
+        return timedelta(0)
+    return heard.reported_at - max(heard.heard_since, silent.reported_at or silent.joined_at)
 
 
 def newer_patch(broker: Broker, engine: Engine) -> Build | None:

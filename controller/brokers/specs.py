@@ -1,39 +1,56 @@
 """Building an instance's spec. It is stored whole, so every resend says the same."""
 
+import hashlib
 import os
 
 from sqlalchemy.orm import Session
 
-from contracts.specs import BridgeLogin, Desired, InstanceSpec, Listener, Login, Workload
+from contracts.specs import (
+    Address,
+    BridgeLogin,
+    Desired,
+    Handover,
+    InstanceSpec,
+    Listener,
+    Login,
+    Pairing,
+    StoreKind,
+    Workload,
+)
 from controller.brokers.directories import directory_for_spec
-from controller.brokers.listeners import MANAGEMENT, listeners_of
+from controller.brokers.listeners import MANAGEMENT, listener_kinds
 from controller.brokers.live_changes import LiveChange
-from controller.brokers.models import Broker, Instance
+from controller.brokers.models import Broker, Instance, Standing
 from controller.brokers.steps import Step
 from controller.catalogue.models import AddedBuild
 from controller.certificates.identities import identity_of
 from controller.core.service import Plane
 from controller.installation.models import Installation
 from controller.networks.wiring import wiring_of
+from controller.stores.roles import database_for
 from controller.users.models import password_purpose
 from engine_rules.registry import ENGINES
 
-_DESIRED = {Step.FAILED: Desired.STOPPED, Step.DELETING: Desired.ABSENT}
+_HANDING_OVER = (Standing.MEMBER, Standing.INCOMING)
 _SALT_BYTES = 16
 
 
 def assign_spec(db: Session, plane: Plane, broker: Broker, instance: Instance) -> None:
-    desired = _DESIRED.get(Step(broker.step), Desired.RUNNING)
-    workload = _workload(db, plane, broker, instance) if desired is Desired.RUNNING else None
+    desired = _desired(broker, instance)
+    hands_over = broker.step == Step.MOVING and instance.standing in _HANDING_OVER
+    described = desired is Desired.RUNNING or hands_over
+    discards = broker.step == Step.DELETING and broker.store == StoreKind.SHARED
     spec = InstanceSpec(
         instance_id=instance.id,
         broker_id=broker.id,
         broker_name=broker.name,
         epoch=Installation.get(db).epoch,
         generation=broker.generation,
-        boot=broker.boot,
+        boot=instance.boot,
         desired=desired,
-        workload=workload,
+        workload=_workload(db, plane, broker, instance) if described else None,
+        handover=_handover(db, plane, broker) if hands_over else None,
+        discards_shared_store=instance.store_id if discards else None,
     )
     instance.generation = broker.generation
     instance.spec_sealed = plane.vault.seal(spec.model_dump_json(), instance.spec_purpose)
@@ -50,6 +67,36 @@ def assigned_spec(plane: Plane, broker: Broker, instance: Instance) -> InstanceS
     # The broker has served. A node that lost its disk must not take this for a first start.
     return spec.model_copy(
         update={"workload": spec.workload.model_copy(update={"expects_store": True})}
+    )
+
+
+def _desired(broker: Broker, instance: Instance) -> Desired:
+    if broker.step == Step.DELETING or instance.standing == Standing.RETIRED:
+        return Desired.ABSENT
+    runs = instance.standing == Standing.MEMBER and broker.step not in (Step.FAILED, Step.MOVING)
+    return Desired.RUNNING if runs else Desired.STOPPED
+
+
+def _handover(db: Session, plane: Plane, broker: Broker) -> Handover:
+    (sender,), (receiver,) = broker.instances, broker.standing_as(Standing.INCOMING)
+    secret = plane.vault.open(sender.secret_sealed, sender.secret_purpose)
+    return Handover(
+        id=receiver.id,
+        sender=sender.id,
+        # The broker is stopped, so its port is free, and no client knows of it.
+        address=Address(host=sender.node.facts.ip_address, port=sender.port_numbers[MANAGEMENT]),
+        secret=hashlib.sha256(f"{secret} for {receiver.id}".encode()).hexdigest(),
+        certificate_pem=identity_of(db, plane, broker, sender).certificate_pem,
+    )
+
+
+def _pairing(plane: Plane, broker: Broker, instance: Instance) -> Pairing:
+    return Pairing(
+        store=StoreKind(broker.store),
+        roster=broker.roster,
+        members=tuple(member.id for member in broker.instances),
+        shared_id=broker.shared_id,
+        database=database_for(plane, broker, instance) if broker.store == StoreKind.JDBC else None,
     )
 
 
@@ -71,14 +118,16 @@ def _workload(db: Session, plane: Plane, broker: Broker, instance: Instance) -> 
             logins.append(Login(username=name, password_hash=hashed, groups=profile.groups))
     added = db.get(AddedBuild, (engine.name, setup.build))
     links, link_logins = wiring_of(db, plane, broker)
+    # One that is receiving a store on the same machine gets the listeners' ports only afterwards.
+    ports = broker.instances[0].port_numbers | instance.port_numbers
     return Workload(
         engine=engine.name,
         build=setup.build,
         uid=instance.uid,
-        host_name=broker.host_name,
+        host_name=instance.host_name,
         listeners=tuple(
-            Listener(protocol=kind.protocol, tls=kind.tls, port=port)
-            for kind, port in listeners_of(broker, instance, plaintext=setup.plaintext)
+            Listener(protocol=kind.protocol, tls=kind.tls, port=ports[kind.name])
+            for kind in listener_kinds(engine, plaintext=setup.plaintext)
         ),
         management_port=instance.port_numbers[MANAGEMENT],
         management_secret=plane.vault.open(instance.secret_sealed, instance.secret_purpose),
@@ -91,6 +140,7 @@ def _workload(db: Session, plane: Plane, broker: Broker, instance: Instance) -> 
         bridge_logins=tuple(bridge_logins),
         may_wipe=broker.wipe_consent == (live.revision_name or setup.revision_name),
         package_lock=added.lock if added else None,
+        pairing=_pairing(plane, broker, instance) if broker.is_pair else None,
         links=links,
         link_logins=link_logins,
     )

@@ -1,16 +1,32 @@
-"""A broker's lifecycle, as a pure function: look, decide, return. No step sleeps or calls out."""
+"""A single broker's lifecycle, as a pure function. No step sleeps or calls out."""
 
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
 
 from contracts.reports import InstanceReport, Phase
+from controller.brokers.decisions import (
+    AbandonLiveChange,
+    Assign,
+    ConfirmLiveChange,
+    Decision,
+    Fail,
+    FailTrial,
+    Finish,
+    Forget,
+    KeepUpgrade,
+    Maintain,
+    MovePorts,
+    PassTrial,
+    RenewCertificate,
+    RollBack,
+    Wait,
+)
 
 FAILED_STARTS_BEFORE_GIVING_UP = 3
 # Shorter than the half hour that Terraform waits, so that it hears a reason.
 STEP_DEADLINE = timedelta(minutes=20)
 TRIAL = timedelta(minutes=5)  # a change that starts and then keeps dying is rolled back too
-POLL_SECONDS = 2
 IDLE_SECONDS = 60
 
 
@@ -20,6 +36,9 @@ class Step(StrEnum):
     RUNNING = "running"
     REBOOTING = "rebooting"
     ROLLING_BACK = "rolling_back"
+    RESTARTING = "restarting"  # with the setup in force: a failover, or a move that was given up
+    MOVING = "moving"  # stopped, while its store is copied to another node
+    ARRIVING = "arriving"  # a new instance is starting
     DELETING = "deleting"
 
     @property
@@ -34,12 +53,25 @@ _STATES = {
     Step.RUNNING: "RUNNING",
     Step.REBOOTING: "REBOOT_IN_PROGRESS",
     Step.ROLLING_BACK: "REBOOT_IN_PROGRESS",
+    Step.RESTARTING: "REBOOT_IN_PROGRESS",
+    Step.MOVING: "REBOOT_IN_PROGRESS",
+    Step.ARRIVING: "REBOOT_IN_PROGRESS",
     Step.DELETING: "DELETION_IN_PROGRESS",
 }
 
 
+class Departure(StrEnum):
+    """Why an instance should leave its node."""
+
+    DRAINED = "is being drained"
+    SILENT = "has long been silent"
+    LOST = "was declared lost"
+
+
 @dataclass(frozen=True)
 class Situation:
+    """One instance, with what bears on it of its broker."""
+
     step: Step
     time_in_step: timedelta
     node_name: str
@@ -56,99 +88,11 @@ class Situation:
     maintenance_is_due: bool = False  # the window is open, and there is something to do in it
     store_is_ahead: str | None = None  # a newer build, whose line the store can no longer leave
     seconds_to_next_duty: float = IDLE_SECONDS
-
-
-@dataclass(frozen=True)
-class Assign:
-    """Give the instance a spec for the broker's generation."""
-
-
-@dataclass(frozen=True)
-class Wait:
-    reason: str
-    seconds: float = POLL_SECONDS
-
-
-@dataclass(frozen=True)
-class MovePorts:
-    ports: frozenset[int]
-
-
-@dataclass(frozen=True)
-class Finish:
-    """Become RUNNING. With `promote`, what was pending is now what the broker runs with."""
-
-    reason: str
-    promote: bool
-
-
-@dataclass(frozen=True)
-class Fail:
-    cause: str
-
-
-@dataclass(frozen=True)
-class RollBack:
-    cause: str
-
-
-@dataclass(frozen=True)
-class Forget:
-    """The node has removed everything, so the rows can go."""
-
-
-@dataclass(frozen=True)
-class FailTrial:
-    cause: str
-
-
-@dataclass(frozen=True)
-class PassTrial:
-    pass
-
-
-@dataclass(frozen=True)
-class ConfirmLiveChange:
-    """The running broker has taken it, so it is current."""
-
-
-@dataclass(frozen=True)
-class AbandonLiveChange:
-    cause: str
-
-
-@dataclass(frozen=True)
-class KeepUpgrade:
-    """Clients have used the upgraded store, so going back to its copy would lose their messages."""
-
-    build: str
-
-
-@dataclass(frozen=True)
-class RenewCertificate:
-    pass
-
-
-@dataclass(frozen=True)
-class Maintain:
-    """Reboot, with what is pending."""
-
-
-Change = (
-    Assign
-    | MovePorts
-    | Finish
-    | Fail
-    | RollBack
-    | FailTrial
-    | PassTrial
-    | ConfirmLiveChange
-    | AbandonLiveChange
-    | KeepUpgrade
-    | RenewCertificate
-    | Maintain
-)
-Decision = Change | Wait | Forget
+    instance_id: str = ""
+    restart_due: bool = False
+    is_newcomer: bool = False  # its ports are not public yet
+    departure: Departure | None = None
+    store_wait: str | None = None  # why it has no role in the store's database yet
 
 
 def decide(seen: Situation) -> Decision:
@@ -157,10 +101,10 @@ def decide(seen: Situation) -> Decision:
     match seen.step:
         case Step.CREATING:
             return _creating(seen)
-        case Step.REBOOTING | Step.ROLLING_BACK:
+        case Step.REBOOTING | Step.ROLLING_BACK | Step.RESTARTING | Step.MOVING | Step.ARRIVING:
             return _rebooting(seen)
         case Step.DELETING:
-            return Forget() if _is(seen, Phase.ABSENT) else Wait(progress(seen))
+            return Forget() if is_in(seen, Phase.ABSENT) else Wait(progress(seen))
         case Step.RUNNING:
             return _running(seen)
         case Step.FAILED:
@@ -173,17 +117,17 @@ def _running(seen: Situation) -> Decision:
     if seen.applying:
         if seen.report and seen.report.refused_change:
             return AbandonLiveChange(seen.report.refused_change)
-        if _is(seen, Phase.READY):
+        if is_in(seen, Phase.READY):
             return ConfirmLiveChange()
-        if cause := _cannot_start(seen):
+        if cause := cannot_start(seen):
             return AbandonLiveChange(cause)
         return Wait(progress(seen))
     if seen.node_silence:  # it could take neither a certificate nor a reboot
         return _rest(seen)
     if seen.on_trial:
-        if cause := _cannot_start(seen):
+        if cause := cannot_start(seen):
             return FailTrial(cause)
-        steady = _is(seen, Phase.READY) and seen.report and not seen.report.failures
+        steady = is_in(seen, Phase.READY) and seen.report and not seen.report.failures
         if steady and seen.time_in_step > TRIAL:
             return PassTrial()
     if seen.certificate_is_due:
@@ -201,31 +145,36 @@ def _rest(seen: Situation) -> Wait:
 
 
 def _creating(seen: Situation) -> Decision:
-    if _is(seen, Phase.READY):
+    if is_in(seen, Phase.READY):
         return Finish("The broker is running.", promote=True)
     if seen.report and (busy := frozenset(seen.report.busy_ports)):
         # Endpoints are not public before the first RUNNING, so ours may still change.
-        movable = busy <= seen.movable_ports and seen.time_in_step <= STEP_DEADLINE
-        if movable:
-            return MovePorts(busy)
+        if move := port_move(seen):
+            return move
         # The user can act only on the ports that they chose.
         numbers = ", ".join(map(str, sorted(busy - seen.movable_ports or busy)))
         return Fail(f"another program on node {seen.node_name} holds port {numbers}")
-    if cause := _cannot_start(seen):
+    if cause := cannot_start(seen):
         return Fail(cause)
     if seen.time_in_step > STEP_DEADLINE:
         return Fail(f"it did not start in time ({progress(seen)})")
     return Wait(progress(seen))
 
 
+def port_move(seen: Situation) -> MovePorts | None:
+    busy = frozenset(seen.report.busy_ports if seen.report else ())
+    movable = busy and busy <= seen.movable_ports and seen.time_in_step <= STEP_DEADLINE
+    return MovePorts(busy, seen.instance_id) if movable else None
+
+
 def _rebooting(seen: Situation) -> Decision:
     trying_changes = seen.step is Step.REBOOTING
     # Only the node knows whether a client came, so it gets its chance to put the old store back.
-    if seen.store_is_ahead and (trying_changes or _is(seen, Phase.FAILING) or _cannot_start(seen)):
+    if seen.store_is_ahead and (trying_changes or is_in(seen, Phase.FAILING) or cannot_start(seen)):
         return KeepUpgrade(seen.store_is_ahead)
-    if _is(seen, Phase.READY):
+    if is_in(seen, Phase.READY):
         return Finish("The broker is running again.", promote=trying_changes)
-    cause = _cannot_start(seen)
+    cause = cannot_start(seen)
     if seen.time_in_step > STEP_DEADLINE and seen.report and seen.report.limits:
         # Its store and listeners are open, so this is no long recovery of a journal.
         cause = cause or progress(seen)
@@ -237,11 +186,11 @@ def _rebooting(seen: Situation) -> Decision:
     return Wait(progress(seen))
 
 
-def _is(seen: Situation, phase: Phase) -> bool:
+def is_in(seen: Situation, phase: Phase) -> bool:
     return seen.report is not None and seen.report.phase is phase
 
 
-def _cannot_start(seen: Situation) -> str | None:
+def cannot_start(seen: Situation) -> str | None:
     report = seen.report
     if report is None or report.failures < FAILED_STARTS_BEFORE_GIVING_UP:
         return None
@@ -253,6 +202,8 @@ def progress(seen: Situation) -> str:
     """What the broker is waiting for, in words."""
     if seen.node_silence:
         return seen.node_silence
+    if seen.store_wait:
+        return seen.store_wait
     if seen.report is None:
         return f"waiting for node {seen.node_name} to take the request"
     return seen.report.detail or f"the broker is {seen.report.phase} on node {seen.node_name}"

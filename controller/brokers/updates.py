@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
+from contracts.specs import StoreKind
 from controller.brokers.directories import seal_directory
 from controller.brokers.documents import fit_document
 from controller.brokers.models import Broker
@@ -15,7 +16,8 @@ from controller.configurations.attachment import choose_revision
 from controller.core.schemas import Caller, Invalid, quoted
 from controller.core.service import Plane
 from controller.installation.models import Installation
-from controller.nodes.placement import place
+from controller.nodes.capacity import Wish
+from controller.nodes.placement import check_resize
 from engine_rules.engine import Build, Engine, version_numbers
 from plumbing.text import human_bytes
 
@@ -119,8 +121,7 @@ def _size(db: Session, plane: Plane, broker: Broker, name: str) -> dict[str, Any
     held = broker.shown.limits
     if any(amount > getattr(held, limit) for limit, amount in size.limits):
         Installation.lock(db)
-        for instance in broker.instances:
-            place(db, name, size.limits, resizing=instance)
+        check_resize(db, Wish(name, size.limits, store=StoreKind(broker.store)), broker.instances)
     if objection := too_small(broker, size.limits.store_bytes):
         raise Invalid(f"The broker cannot become {quoted(name)}: {objection}", "hostInstanceType")
     return {"host_instance_type": name, "limits_json": size.limits.model_dump()}
@@ -130,11 +131,10 @@ def too_small(broker: Broker, store_bytes: int) -> str | None:
     """Why a store of that size would not do, if so."""
     if store_bytes >= broker.shown.limits.store_bytes:
         return None
-    for instance in broker.instances:
-        limits = report.limits if (report := instance.observed) else None
-        if limits is None:
-            return "it is not serving, so how much it stores is not known."
-        if limits.store_used_bytes > store_bytes:
-            used = human_bytes(limits.store_used_bytes)
-            return f"it stores {used}, and that size has {human_bytes(store_bytes)}."
+    reports = (instance.observed for instance in broker.instances)
+    used = max((r.limits.store_used_bytes for r in reports if r and r.limits), default=None)
+    if used is None:
+        return "it is not serving, so how much it stores is not known."
+    if used > store_bytes:
+        return f"it stores {human_bytes(used)}, and that size has {human_bytes(store_bytes)}."
     return None

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from contracts.specs import StoreKind
 from controller.brokers.listeners import listener_kinds
 from controller.brokers.schemas.amazon import BrokerOptions, CreateBrokerRequest
 from controller.catalogue.choices import check_strategy
@@ -10,24 +11,48 @@ from controller.core.schemas import Invalid, quoted
 from controller.settings import PlaneSettings
 from engine_rules.engine import Engine
 
+SINGLE_MODE, PAIR_MODE = "SINGLE_INSTANCE", "ACTIVE_STANDBY_MULTI_AZ"
+STORE_TAG = "mqplane:store"
+
 
 def check_create(request: CreateBrokerRequest, engine: Engine, size: Size) -> None:
     mode = request.deployment_mode.upper()
     if mode == "CLUSTER_MULTI_AZ":
         raise Invalid(f"{engine.display_name} has no deployment mode [{mode}].", "deploymentMode")
-    if mode != "SINGLE_INSTANCE":
-        raise Invalid(f"[{mode}] is not offered yet. Use SINGLE_INSTANCE.", "deploymentMode")
     check_options(request, engine)
     if request.data_replication_primary_broker_arn:
         raise _no_replication()
     check_storage_type(request.storage_type, request.host_instance_type, size, "storageType")
     uses_ldap = (request.authentication_strategy or "").upper() == "LDAP"
     check_logins(uses_ldap, request.ldap_server_metadata is not None, bool(request.users))
-    if len(request.subnet_ids or ()) > 1:
+    subnets = request.subnet_ids or []
+    if mode == SINGLE_MODE and len(subnets) > 1:
         raise Invalid("A SINGLE_INSTANCE broker takes exactly one subnet.", "subnetIds")
+    if len(subnets) > 2 or len(set(subnets)) < len(subnets):
+        raise Invalid(f"An {PAIR_MODE} broker takes two different subnets, or one.", "subnetIds")
+    if mode == PAIR_MODE and (request.storage_type or "").lower() == "ebs":
+        raise Invalid(f"Storage type [ebs] is not available for {PAIR_MODE}.", "storageType")
     for name, count in Counter(user.username for user in request.users or ()).items():
         if count > 1:
             raise Invalid(f"The user {quoted(name)} is listed more than once.", "users")
+
+
+def choose_store(settings: PlaneSettings, request: CreateBrokerRequest) -> StoreKind:
+    """Amazon's request has no member for it, so a tag chooses."""
+    asked = (request.tags or {}).get(STORE_TAG)
+    if request.deployment_mode.upper() == SINGLE_MODE:
+        if asked is not None:
+            raise Invalid("Only a pair can choose its store; a single broker's is local.", "tags")
+        return StoreKind.LOCAL
+    if asked not in (None, StoreKind.SHARED, StoreKind.JDBC):
+        raise Invalid(f"The tag [{STORE_TAG}] must be shared or jdbc.", "tags")
+    store = StoreKind(asked or settings.default_store)
+    if store is StoreKind.JDBC and settings.store_database_url is None:
+        raise Invalid(
+            "A pair with the store [jdbc] needs the operator's setting store_database_url.",
+            "deploymentMode",
+        )
+    return store
 
 
 def check_options(request: BrokerOptions, engine: Engine) -> None:

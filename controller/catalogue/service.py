@@ -72,7 +72,10 @@ def describe_instance_options(
             engine_type=engine.name.upper(),
             host_instance_type=name,
             storage_type=storage,
-            supported_deployment_modes=["SINGLE_INSTANCE"],
+            supported_deployment_modes=[
+                "SINGLE_INSTANCE",
+                *["ACTIVE_STANDBY_MULTI_AZ"] * (storage == "efs"),
+            ],
             supported_engine_versions=engine.lines,
         )
         for engine in engines

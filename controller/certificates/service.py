@@ -68,9 +68,10 @@ def set_certificate(
     caller.require(Role.OPERATOR)
     with plane.database.read() as db:
         found, moment = find_by_name_or_id(db, caller, name_or_id), now(db)
+        names = [*(instance.host_name for instance in found.instances), found.stable_host_name]
     # Between transactions: checking a large RSA key takes seconds.
     chain, key = pem.check_identity(
-        request.certificate_pem, request.private_key_pem, found.host_name, moment
+        request.certificate_pem, request.private_key_pem, filter(None, names), moment
     )
     with plane.database.write() as db:
         broker = lock_named_for_change(db, caller, found.id)

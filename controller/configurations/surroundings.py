@@ -3,7 +3,7 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from controller.brokers.models import Broker, Instance, Port, Setup, SetupRole
+from controller.brokers.models import Broker, Instance, Port, Setup, SetupRole, Standing
 from controller.core.hosts import is_loopback
 from controller.core.schemas import Invalid
 from controller.core.service import Plane
@@ -50,12 +50,13 @@ def _own_addresses(
         (Port.listener == f"{protocol}-plain") & Setup.plaintext
     )
     listening = (
-        select(Broker.host_name, Node, Instance, Port.number)
+        select(Instance.host_name, Node, Instance, Port.number)
         .select_from(Broker)
         .join(Setup)
         .join(Instance, Instance.broker_id == Broker.id)
         .join(Node)
         .join(Port, Port.instance_id == Instance.id)
+        .where(Instance.standing == Standing.MEMBER)
         .where(Broker.account_id == account_id, Setup.role == SetupRole.CURRENT, open_to_bridges)
     )
     addresses = set()
@@ -64,7 +65,7 @@ def _own_addresses(
             continue
         addresses.add((node.facts.ip_address, port))
         # A name that the tenant chose may lead anywhere.
-        if host_name in ("localhost", plane.settings.host_name):
+        if host_name in ("localhost", plane.settings.host_name, node.facts.host_name):
             addresses.add((host_name, port))
     if db.execute(select(func.count(Node.machine_id.distinct()))).scalar_one() > 1:
         # On another machine, the same loopback port may be anybody's.

@@ -108,13 +108,13 @@ def check_authority(certificates: str, private_key: str, now: datetime) -> tuple
 
 
 def check_identity(
-    certificates: str, private_key: str, host_name: str, now: datetime
+    certificates: str, private_key: str, host_names: Iterable[str], now: datetime
 ) -> tuple[str, str]:
-    """The chain and key in our own form, if clients of `host_name` could accept them."""
+    """The chain and key in our own form, if clients of each name could accept them."""
     chain, key = _check_pair(certificates, private_key, now)
-    names = extension(chain[0], x509.SubjectAlternativeName)
-    if not (names and _covers(names, host_name)):
-        raise Invalid(f"The certificate has no alternative name [{host_name}].", _CERTIFICATE)
+    for host_name in host_names:
+        if not covers(chain_pem(chain), host_name):
+            raise Invalid(f"The certificate has no alternative name [{host_name}].", _CERTIFICATE)
     purposes = extension(chain[0], x509.ExtendedKeyUsage)
     if purposes and ExtendedKeyUsageOID.SERVER_AUTH not in purposes:
         raise Invalid("The certificate is not for a TLS server.", _CERTIFICATE)
@@ -144,7 +144,10 @@ def _check_pair(
     return chain, key
 
 
-def _covers(names: x509.SubjectAlternativeName, host: str) -> bool:
+def covers(certificates: str, host: str) -> bool:
+    names = extension(read_chain(certificates)[0], x509.SubjectAlternativeName)
+    if names is None:
+        return False
     try:
         return ipaddress.ip_address(host) in names.get_values_for_type(x509.IPAddress)
     except ValueError:

@@ -12,7 +12,7 @@ from controller.core.service import Plane
 from controller.installation import pem
 from controller.installation.models import HEARTBEAT_CHORE, Chore, Installation
 from controller.installation.schemas import Status
-from controller.nodes.models import Node
+from controller.nodes.models import Duty, Node
 from controller.sql.database import now
 from plumbing.version import VERSION
 
@@ -24,15 +24,20 @@ def status(plane: Plane, caller: Caller) -> Status:
     with plane.database.read() as db:
         moment = now(db)
         heartbeat = db.get(Chore, HEARTBEAT_CHORE)
-        nodes = db.scalars(select(Node).order_by(Node.name)).all()
+        nodes = db.scalars(select(Node).where(Node.duty != Duty.LOST).order_by(Node.name)).all()
         problems = [silence for node in nodes if (silence := node.silence(moment))]
         reporting = len(nodes) - len(problems)
         if caller.owns_installation:
             problems += [
                 f"node {node.name} holds {', '.join(node.strays)}, which the database does not "
-                "know; it is left alone. Was an older database restored?"
+                "know; it is left alone. Was the node once lost, or an older database restored?"
                 for node in nodes
                 if node.strays
+            ]
+            problems += [
+                f"node {node.name} cannot use its shared directory: {shared.problem}"
+                for node in nodes
+                if (shared := node.facts.shared_directory) and shared.problem
             ]
         if (ca_end := pem.expiry(Installation.get(db).ca_certificate)) - moment < _CA_WARNING:
             problems.append(f"the CA expires on {ca_end:%F}; replace it with `mqplane cert set-ca`")

@@ -33,6 +33,7 @@ class Node(Base):
     facts_json: Mapped[dict[str, Any]]
     report_sequence: Mapped[int] = mapped_column(default=-1)
     reported_at: Mapped[datetime | None]
+    heard_since: Mapped[datetime | None]  # when its last silence ended
     front_json: Mapped[dict[str, Any] | None]  # what its proxy last said
     # Instances that it holds and the database does not, as after a restore: their uids, by id.
     strays: Mapped[dict[str, Any]] = mapped_column(default=dict)
@@ -50,6 +51,8 @@ class Node(Base):
 
     def silence(self, now: datetime) -> str | None:
         """A sentence if the node has stopped reporting. Its brokers may well be serving."""
+        if self.duty == Duty.LOST:
+            return f"node {self.name} was declared lost"
         if self.reported_at is None:
             return f"node {self.name} has not reported yet"
         if now - self.reported_at > SILENCE:

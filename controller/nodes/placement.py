@@ -2,26 +2,68 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from contracts.reports import NodeFacts
-from contracts.specs import Limits
 from controller.addresses.ports import stable_ports
 from controller.brokers.models import Instance, Port
 from controller.core.schemas import Conflict, Invalid
 from controller.installation.models import Installation
-from controller.nodes.capacity import Candidate, choose_node
-from controller.nodes.models import Node
+from controller.nodes.capacity import Candidate, Wish, choose_beside, choose_node, choose_pair
+from controller.nodes.models import Duty, Node
 from controller.sql.database import now
 
 
-def place(db: Session, size_name: str, limits: Limits, resizing: Instance | None = None) -> Node:
-    """An instance that is being resized stays on its node, where its own share counts as free."""
+def place(db: Session, *wishes: Wish) -> list[Node]:
+    """For a new broker: one wish, or two for a pair."""
+    nodes = list(_candidates(db).values())
+    chosen = choose_pair(nodes, *wishes) if len(wishes) > 1 else [choose_node(nodes, wishes[0])]
+    return [db.get_one(Node, each.id) for each in chosen]
+
+
+def place_beside(
+    db: Session, wish: Wish, partner: Node | None, *, leaving: Node | None, may_share: bool
+) -> Node:
+    """For one more instance of a broker that exists. Only a node that reports will do."""
+    candidates = _candidates(db)
+    nodes = [
+        each if each.reporting or each.closed else replace(each, closed="is not reporting")
+        for each in candidates.values()
+    ]
+    chosen = choose_beside(
+        nodes,
+        wish,
+        candidates.get(partner.id) if partner else None,
+        may_share=may_share,
+        rather_in=leaving.zone if leaving else None,
+    )
+    return db.get_one(Node, chosen.id)
+
+
+def count_nodes(db: Session) -> int:
+    return db.execute(select(func.count()).where(Node.duty != Duty.LOST)).scalar_one()
+
+
+def check_resize(db: Session, wish: Wish, instances: Sequence[Instance]) -> None:
+    """Instances stay on their nodes, where their own shares count as free."""
+    candidates = _candidates(db, without=instances)
+    resized: Counter[str] = Counter()
+    for instance in instances:
+        if node := candidates.get(instance.node_id):
+            reserved = node.reserved_memory_bytes + resized[instance.node.machine_id]
+            facts = _facts_without(instance.node, instance)
+            here = replace(node, facts=facts, reserved_memory_bytes=reserved, closed=None)
+            choose_node([here], wish)
+            resized[instance.node.machine_id] += wish.limits.memory_bytes
+
+
+def _candidates(db: Session, without: Sequence[Instance] = ()) -> dict[str, Candidate]:
     moment = now(db)
-    nodes = {node.id: node for node in db.scalars(select(Node))}
+    nodes = {node.id: node for node in db.scalars(select(Node).where(Node.duty != Duty.LOST))}
     instances: Counter[str] = Counter()
     memory: Counter[str] = Counter()
     disk: Counter[str] = Counter()
@@ -30,30 +72,30 @@ def place(db: Session, size_name: str, limits: Limits, resizing: Instance | None
         func.count(),
         func.sum(Instance.reserved_memory_bytes),
         func.sum(Instance.reserved_disk_bytes),
-    )
-    if resizing:
-        held = held.where(Instance.id != resizing.id)
+    ).where(Instance.id.not_in([instance.id for instance in without]))
     for node_id, count, memory_bytes, disk_bytes in db.execute(held.group_by(Instance.node_id)):
-        instances[node_id] = count
-        memory[nodes[node_id].machine_id] += int(memory_bytes)
-        disk[nodes[node_id].machine_id] += int(disk_bytes)
-    candidates = [
-        Candidate(
+        if node := nodes.get(node_id):
+            instances[node_id] = count
+            memory[node.machine_id] += int(memory_bytes)
+            disk[node.machine_id] += int(disk_bytes)
+    return {
+        node.id: Candidate(
             id=node.id,
             name=node.name,
-            facts=_facts_without(node, resizing),
+            facts=node.facts,
             reporting=node.silence(moment) is None,
             instances=instances[node.id],
             reserved_memory_bytes=memory[node.machine_id],
             reserved_disk_bytes=disk[node.machine_id],
+            zone=node.zone,
+            closed=None if node.duty == Duty.OPEN else f"is {node.duty}",
         )
-        for node in ([resizing.node] if resizing else nodes.values())
-    ]
-    return nodes[choose_node(candidates, size_name, limits).id]
+        for node in nodes.values()
+    }
 
 
-def _facts_without(node: Node, resizing: Instance | None) -> NodeFacts:
-    report = resizing.observed if resizing else None
+def _facts_without(node: Node, resizing: Instance) -> NodeFacts:
+    report = resizing.observed
     stored = report.limits.store_used_bytes if report and report.limits else 0
     return node.facts.model_copy(update={"disk_free_bytes": node.facts.disk_free_bytes + stored})
 
@@ -62,6 +104,11 @@ def free_uid(db: Session, first_uid: int) -> int:
     taken = set(db.scalars(select(Instance.uid)))
     taken.update(uid for strays in db.scalars(select(Node.strays)) for uid in strays.values())
     return next(uid for uid in itertools.count(first_uid) if uid not in taken)
+
+
+def taken_ports(db: Session, machine_id: str) -> set[int]:
+    held = db.scalars(select(Port.number).where(Port.machine_id == machine_id))
+    return {*held, *stable_ports(db)}
 
 
 def reserve_ports(
@@ -73,8 +120,7 @@ def reserve_ports(
     chosen: Mapping[str, int],
 ) -> list[Port]:
     """A port for each listener: the one that the user chose, or the pool's next free one."""
-    taken = set(db.scalars(select(Port.number).where(Port.machine_id == machine_id)))
-    taken |= stable_ports(db)
+    taken = taken_ports(db, machine_id)
     for listener, number in chosen.items():
         if number in taken:
             raise Conflict(f"Port [{number}] is taken by another listener.", f"ports.{listener}")

@@ -2,14 +2,18 @@
 
 import ipaddress
 import re
+from typing import TypeVar
 
+from contracts.message import Message
 from contracts.reports import InstanceReport, NodeFacts
-from controller.core.schemas import Invalid
+from controller.core.schemas import Invalid, check_host_name
 from plumbing.text import one_line
 
 LARGEST_COUNT = 2**63 - 1
 _BUILD = re.compile(r"[0-9]{1,3}(\.[0-9]{1,3}){2}")
 _LARGEST_OVERCOMMIT = 10**6
+
+AnyMessage = TypeVar("AnyMessage", bound=Message)
 
 
 def check_facts(facts: NodeFacts) -> None:
@@ -18,6 +22,8 @@ def check_facts(facts: NodeFacts) -> None:
             rule = "must be 1 to 253 printable characters"
         elif name == "ip_address" and not _is_address(value):
             rule = "must be an IP address"
+        elif name == "host_name" and value is not None and not _is_host_name(value):
+            rule = "must be a host name"
         elif isinstance(value, int) and not 0 <= value <= LARGEST_COUNT:
             rule = f"must be from 0 to {LARGEST_COUNT}"
         elif isinstance(value, float) and not 0 < value <= _LARGEST_OVERCOMMIT:
@@ -35,9 +41,31 @@ def _is_address(text: str) -> bool:
     return True
 
 
+def _is_host_name(text: str) -> bool:
+    try:
+        check_host_name(text)
+    except ValueError:
+        return False
+    return True
+
+
+def storable_facts(facts: NodeFacts) -> NodeFacts:
+    shared = facts.shared_directory
+    return facts.model_copy(update={"shared_directory": shared and _in_single_lines(shared)})
+
+
+def _in_single_lines(message: AnyMessage) -> AnyMessage:
+    texts = {name: one_line(value) for name, value in message if type(value) is str}
+    return message.model_copy(update=texts)
+
+
 def storable(report: InstanceReport) -> InstanceReport:
     """Causes are cut from a broker's log, which can hold anything."""
-    texts = {name: one_line(value) for name, value in report if type(value) is str}
-    withheld = tuple(map(one_line, report.withheld))
     build = report.store_build if _BUILD.fullmatch(report.store_build or "") else None
-    return report.model_copy(update=texts | {"withheld": withheld, "store_build": build})
+    parts = {
+        "withheld": tuple(map(one_line, report.withheld)),
+        "store_build": build,
+        "links": tuple(map(_in_single_lines, report.links)),
+        "handover": report.handover and _in_single_lines(report.handover),
+    }
+    return _in_single_lines(report).model_copy(update=parts)

@@ -13,8 +13,8 @@ from controller.brokers.steps import Step
 from controller.core.schemas import Invalid
 from controller.core.service import Plane
 from controller.events.history import record
-from controller.nodes.models import Node
-from controller.nodes.plausibility import LARGEST_COUNT, check_facts, storable
+from controller.nodes.models import Duty, Node
+from controller.nodes.plausibility import LARGEST_COUNT, check_facts, storable, storable_facts
 from controller.sql.database import now
 from plumbing.sealing import BrokenSeal, unseal
 from plumbing.text import one_line
@@ -29,8 +29,8 @@ def receive_report(plane: Plane, node_id: str, sealed: str) -> bool:
     """Returns whether any broker has become due."""
     with plane.database.write() as db:
         node = db.get(Node, one_line(node_id), with_for_update={"key_share": True})
-        if node is None:
-            log.warning("Dropped a report from the unknown node %r.", node_id[:64])
+        if node is None or node.duty == Duty.LOST:
+            log.warning("Dropped a report from the removed or unknown node %r.", node_id[:64])
             return False
         try:
             text = unseal([node.open_key(plane.vault)], sealed, report_purpose(node.id))
@@ -42,9 +42,11 @@ def receive_report(plane: Plane, node_id: str, sealed: str) -> bool:
         if not node.report_sequence < report.sequence <= LARGEST_COUNT:
             return False
         was_silent = node.silence(now(db)) is not None
+        if was_silent or node.heard_since is None:
+            node.heard_since = now(db)
         node.report_sequence = report.sequence
         node.reported_at = now(db)
-        node.facts_json = report.facts.model_dump(mode="json")
+        node.facts_json = storable_facts(report.facts).model_dump(mode="json")
         node.front_json = report.front.model_dump(mode="json") if report.front else None
         return _observe(db, node, report, was_silent)
 
@@ -89,7 +91,7 @@ def _observe(db: Session, node: Node, report: NodeReport, was_silent: bool) -> b
 
 def _gist(report: InstanceReport | None) -> InstanceReport | None:
     """A report without the figures that drift all the time, which no step waits for."""
-    return report and report.model_copy(update={"limits": None})
+    return report and report.model_copy(update={"limits": None, "links": (), "queued_messages": 0})
 
 
 def _record_changes(
@@ -98,13 +100,18 @@ def _record_changes(
     before = instance.observed
     if before is None or latest is None:
         return
+    who = f"The instance on node {instance.node.name}" if broker.is_pair else "The broker"
     if latest.deaths > before.deaths and latest.failures <= _DEATHS_IN_A_ROW_RECORDED:
-        record(db, broker, "BrokerDied", f"The broker died: {latest.last_death}")
+        record(db, broker, "BrokerDied", f"{who} died: {latest.last_death}")
     if broker.step != Step.RUNNING or latest.phase == before.phase:
         return
-    if latest.phase is Phase.READY:
+    if latest.phase is Phase.READY and broker.is_pair:
+        record(db, broker, "BecameActive", f"{who} is active.")
+    elif latest.phase is Phase.READY:
         record(db, broker, "BrokerServing", "The broker is serving again.")
+    elif latest.phase is Phase.STANDBY:
+        record(db, broker, "StandingBy", f"{who} is the standby.")
     elif latest.phase is Phase.UNRESPONSIVE:
-        record(db, broker, "BrokerUnresponsive", "The broker has stopped answering.")
+        record(db, broker, "BrokerUnresponsive", f"{who} has stopped answering.")
     elif latest.phase is Phase.FAILING and latest.deaths == before.deaths and not before.failures:
-        record(db, broker, "BrokerCannotStart", f"The broker cannot start: {latest.detail}")
+        record(db, broker, "BrokerCannotStart", f"{who} cannot start: {latest.detail}")

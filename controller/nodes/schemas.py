@@ -1,19 +1,48 @@
 from datetime import datetime
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from contracts.joining import JOIN_PATH, JoinReply, JoinRequest
 from contracts.reports import NodeFacts
+from controller.core.schemas import NativeRequest, matching
 
-__all__ = ["JOIN_PATH", "JoinReply", "JoinRequest", "NodeView"]
+__all__ = ["JOIN_PATH", "JoinReply", "JoinRequest", "JoinTokenRequest", "JoinTokenView", "NodeView"]
+
+NodeState = Literal["ready", "unreachable", "cordoned", "draining", "drained", "lost"]
+Label = Annotated[
+    str,
+    matching(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}", "must be 1 to 63 letters, digits or . _ -"),
+]
+
+
+class JoinTokenRequest(NativeRequest):
+    node_name: Label = Field(description="A node that has this name already joins again.")
+    zone: Label | None = Field(None, description="Default: the region's first.")
+
+
+class JoinTokenView(BaseModel):
+    token: str = Field(repr=False, description="For one use. It is shown only now.")
+    node_name: str
+    zone: str
+    expires_at: datetime
+
+
+class HeldBroker(BaseModel):
+    id: str
+    name: str
+    move_problem: str | None = Field(description="Why it has not left, during a drain.")
 
 
 class NodeView(BaseModel):
     id: str
     name: str
     zone: str
+    subnet_id: str = Field(description="Names its zone in CreateBroker.")
+    state: NodeState
     reporting: bool
     reported_at: datetime | None
     instances: int
+    brokers: list[HeldBroker]
     reserved_memory_bytes: int
     facts: NodeFacts

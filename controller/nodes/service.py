@@ -1,39 +1,57 @@
-"""Joining and listing nodes."""
+"""Joining, listing, draining and removing nodes."""
 
 import secrets
 from datetime import timedelta
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
 
 from contracts.joining import JoinReply, JoinRequest
+from contracts.reports import NodeFacts
 from controller.access.credentials import token_digest
-from controller.brokers.models import Instance
 from controller.core.paging import page_of_rows
-from controller.core.schemas import Caller, NotAllowed, Page, PageRequest, Role
+from controller.core.schemas import Caller, Conflict, Invalid, NotAllowed, Page, PageRequest, Role
 from controller.core.service import Plane
-from controller.nodes.models import JoinToken, Node
-from controller.nodes.plausibility import check_facts
-from controller.nodes.schemas import NodeView
+from controller.events.history import record
+from controller.installation.models import Installation
+from controller.nodes import duties
+from controller.nodes.models import Duty, JoinToken, Node
+from controller.nodes.plausibility import check_facts, storable_facts
+from controller.nodes.schemas import JoinTokenRequest, JoinTokenView, NodeView
+from controller.nodes.views import views_of
 from controller.sql.database import now
 from plumbing.sealing import Key
 
 JOIN_TOKEN_LIFETIME = timedelta(hours=1)
+# A node that has only just started may have taken its lock after the joiner looked.
+_LOCK_IS_SETTLED = timedelta(seconds=15)
 
 
 def issue_join_token(plane: Plane, node_name: str, zone: str | None = None) -> str:
     """For code that holds the master key, so there is no caller to check."""
-    token = "mqj_" + secrets.token_urlsafe(32)
     with plane.database.write() as db:
-        db.execute(delete(JoinToken).where(JoinToken.node_name == node_name))
-        db.add(
-            JoinToken(
-                digest=token_digest(token),
-                node_name=node_name,
-                zone=zone or plane.default_zone,
-                expires_at=now(db) + JOIN_TOKEN_LIFETIME,
-            )
-        )
-    return token
+        return _add_token(db, node_name, zone or plane.default_zone).token
+
+
+def create_join_token(plane: Plane, caller: Caller, request: JoinTokenRequest) -> JoinTokenView:
+    caller.require_owner(Role.ADMIN)
+    name = request.node_name
+    with plane.database.write() as db:
+        installation = Installation.lock(db)
+        known = db.scalar(select(Node.zone).where(Node.name == name))
+        if known and request.zone not in (None, known):
+            raise Conflict(f"Node [{name}] is in zone [{known}]. Remove it first.", "zone")
+        record(db, installation, "CreateJoinToken", f"Made a token for node {name}.", caller)
+        return _add_token(db, name, known or request.zone or plane.default_zone)
+
+
+def _add_token(db: Session, node_name: str, zone: str) -> JoinTokenView:
+    token, expires_at = "mqj_" + secrets.token_urlsafe(32), now(db) + JOIN_TOKEN_LIFETIME
+    db.execute(delete(JoinToken).where(JoinToken.node_name == node_name))
+    db.add(
+        JoinToken(digest=token_digest(token), node_name=node_name, zone=zone, expires_at=expires_at)
+    )
+    return JoinTokenView(token=token, node_name=node_name, zone=zone, expires_at=expires_at)
 
 
 def join(plane: Plane, request: JoinRequest) -> JoinReply:
@@ -47,6 +65,7 @@ def join(plane: Plane, request: JoinRequest) -> JoinReply:
         token = db.execute(unused.returning(JoinToken.node_name, JoinToken.zone)).first()
         if token is None:
             raise NotAllowed("The join token is unknown, used or expired.", "token")
+        _check_really_shared(db, token.node_name, request.facts)
         node = db.scalar(select(Node).where(Node.name == token.node_name)) or Node(
             id="n-" + secrets.token_hex(8),
             name=token.node_name,
@@ -55,30 +74,75 @@ def join(plane: Plane, request: JoinRequest) -> JoinReply:
             joined_at=now(db),
         )
         node.key_sealed = plane.vault.seal(key.to_text(), node.key_purpose)
-        node.facts_json = request.facts.model_dump(mode="json")
+        node.facts_json = storable_facts(request.facts).model_dump(mode="json")
         node.report_sequence = -1
+        if node.duty == Duty.LOST:
+            node.duty = Duty.OPEN
         db.add(node)
     return JoinReply(node_id=node.id, name=node.name, key=key.to_text())
 
 
+def _check_really_shared(db: Session, name: str, facts: NodeFacts) -> None:
+    """A copy of the shared directory, or a mount without locks, would let both instances write."""
+    ours, moment = facts.shared_directory, now(db)
+    if ours is None or ours.id is None:
+        return
+    others = select(Node).where(Node.name != name, Node.heard_since < moment - _LOCK_IS_SETTLED)
+    sharing = [
+        node
+        for node in db.scalars(others.order_by(Node.name))
+        if (theirs := node.facts.shared_directory) and theirs.id == ours.id
+        if not node.silence(moment)
+    ]
+    if sharing and not any(node.id in ours.sees for node in sharing):
+        raise Invalid(
+            f"The lock that node {sharing[0].name} holds in the shared directory does not show on "
+            "this machine. Is it a copy, or mounted with nolock or local_lock?",
+            "facts.shared_directory",
+        )
+
+
 def list_nodes(plane: Plane, caller: Caller, page: PageRequest) -> Page[NodeView]:
     caller.require_owner(Role.VIEWER)
-    held = select(Instance.node_id, func.count(), func.sum(Instance.reserved_memory_bytes))
     with plane.database.read() as db:
-        moment = now(db)
         nodes, token = page_of_rows(db, select(Node), Node.name, page)
-        load = {row[0]: (row[1], row[2]) for row in db.execute(held.group_by(Instance.node_id))}
-    views = [
-        NodeView(
-            id=node.id,
-            name=node.name,
-            zone=node.zone,
-            reporting=node.silence(moment) is None,
-            reported_at=node.reported_at,
-            instances=load.get(node.id, (0, 0))[0],
-            reserved_memory_bytes=load.get(node.id, (0, 0))[1],
-            facts=node.facts,
-        )
-        for node in nodes
-    ]
-    return Page(items=views, next_token=token)
+        return Page(items=views_of(db, list(nodes)), next_token=token)
+
+
+def view_node(plane: Plane, caller: Caller, name_or_id: str) -> NodeView:
+    caller.require_owner(Role.VIEWER)
+    with plane.database.read() as db:
+        return views_of(db, [duties.find_node(db, name_or_id)])[0]
+
+
+def cordon(plane: Plane, caller: Caller, name_or_id: str) -> NodeView:
+    return _set_duty(plane, caller, name_or_id, Duty.CORDONED)
+
+
+def uncordon(plane: Plane, caller: Caller, name_or_id: str) -> NodeView:
+    return _set_duty(plane, caller, name_or_id, Duty.OPEN)
+
+
+def drain(plane: Plane, caller: Caller, name_or_id: str) -> NodeView:
+    return _set_duty(plane, caller, name_or_id, Duty.DRAINING)
+
+
+def _set_duty(plane: Plane, caller: Caller, name_or_id: str, duty: Duty) -> NodeView:
+    caller.require_owner(Role.ADMIN)
+    with plane.database.write() as db:
+        node = duties.find_node(db, name_or_id, lock=True)
+        duties.set_duty(db, caller, node, duty)
+        (view,) = views_of(db, [node])
+    plane.wake_controller()
+    return view
+
+
+def remove(plane: Plane, caller: Caller, name_or_id: str, *, lost: bool) -> NodeView:
+    """Returns it as it was."""
+    caller.require_owner(Role.ADMIN)
+    with plane.database.write() as db:
+        node = duties.find_node(db, name_or_id, lock=True)
+        (view,) = views_of(db, [node])
+        duties.remove_node(db, caller, node, lost=lost)
+    plane.wake_controller()
+    return view

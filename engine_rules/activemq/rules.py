@@ -45,4 +45,6 @@ ACTIVEMQ = Engine(
     configuration=RULES,
     render_document=render_broker_xml,
     bridge_protocol="openwire",
+    # By default, a client's pauses between tries grow to 30 s.
+    failover_url=lambda urls: f"failover:({','.join(urls)})?maxReconnectDelay=250",
 )

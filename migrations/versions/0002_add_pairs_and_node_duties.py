@@ -13,6 +13,9 @@ def upgrade() -> None:
     json = sa.JSON(none_as_null=True)
     _add("nodes", "duty", sa.String(), "'open'")
     _add("nodes", "front_json", json)
+    _add("nodes", "heard_since", sa.DateTime(timezone=True))
+    _add("brokers", "move_problem", sa.String())
+    _add("brokers", "move_retry_at", sa.DateTime(timezone=True))
     _add("brokers", "store", sa.String(), "'local'")
     _add("brokers", "shared_id", sa.String())
     _add("brokers", "roster", sa.BigInteger(), "1")
@@ -27,6 +30,8 @@ def upgrade() -> None:
     with op.batch_alter_table("instances") as table:
         table.drop_constraint("uq_instances_uid", type_="unique")
         table.create_index("ix_instances_uid", ["uid"])
+    with op.batch_alter_table("brokers") as table:
+        table.drop_column("boot")
 
 
 def _add(table_name: str, name: str, kind: Any, value: str | None = None) -> None:

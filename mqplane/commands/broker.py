@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from mqplane.commands import arguments, broker_changes, waiting
+from mqplane.commands import arguments, broker_changes, broker_pairs, waiting
 from mqplane.commands.arguments import BrokerName, Groups, PasswordStdin, Wait
 from mqplane.commands.broker_details import print_details, print_how_to_connect
 from mqplane.commands.output import (
@@ -39,6 +39,11 @@ Ports = Annotated[
 ]
 
 
+class Store(StrEnum):
+    SHARED = "shared"
+    JDBC = "jdbc"
+
+
 class Switch(StrEnum):
     ON = "on"
     OFF = "off"
@@ -48,6 +53,12 @@ class Switch(StrEnum):
 def create(
     name: str,
     size: Annotated[str, typer.Option(help="See `mqplane sizes`.")] = "mq.t3.micro",
+    pair: Annotated[bool, typer.Option("--pair", help="With a standby on another node.")] = False,
+    store: Annotated[Store | None, typer.Option(help="A pair's; default: the operator's.")] = None,
+    subnets: Annotated[
+        list[str] | None, typer.Option("--subnet", help="A zone; see `mqplane node list`.")
+    ] = None,
+    public: Annotated[bool, typer.Option("--public", help="On public nodes.")] = False,
     engine_version: arguments.EngineVersion = None,
     config: Annotated[str | None, typer.Option(metavar="CONFIG[:REVISION]")] = None,
     user: Annotated[str, typer.Option(help="The first user.")] = "admin",
@@ -66,6 +77,10 @@ def create(
     request: Json = {
         "name": name,
         "size": size,
+        "pair": pair,
+        "store": store,
+        "subnet_ids": subnets,
+        "public": public,
         "engine_version": engine_version,
         "users": [{"username": user, "password": password, "groups": groups or []}],
         "host_name": host_name,
@@ -116,6 +131,8 @@ app.command("describe", hidden=True)(show)  # the verb that Amazon's users know
 app.command()(broker_changes.update)
 app.command()(broker_changes.apply)
 app.command()(broker_changes.allow_wipe)
+app.command()(broker_pairs.failover)
+app.command()(broker_pairs.make_pair)
 
 
 @app.command("wait")
@@ -153,6 +170,7 @@ def connect(
         print_json(
             {
                 "endpoints": broker["endpoints"],
+                "failover_url": broker["failover_url"],
                 "username": user,
                 "ca_file": str(api.trust_file(CA_FILE)),
                 "trust_store": str(api.trust_file(TRUST_STORE_FILE)),
@@ -171,7 +189,7 @@ def _can_log_in(user: dict[str, object]) -> bool:
 
 @app.command()
 def reboot(name: BrokerName, wait: Wait = True, output: Output = Format.TABLE) -> None:
-    """Restart a broker and apply its pending changes. Persistent messages stay."""
+    """Restart a broker and apply its pending changes. Messages stay; a pair rolls."""
     api = Api()
     broker_id = api.get("brokers", name)["id"]
     with amazon_mq(api.target) as mq:

@@ -18,6 +18,7 @@ def print_details(broker: Json) -> None:
         ("Waiting", "" if broker["problems"] else broker["reason"]),
         ("Engine", build),
         ("Size", broker["size"]),
+        ("Pair", "" if broker["store"] == "local" else f"on a {broker['store']} store"),
         ("Created", local_time(broker["created_at"])),
         *(row for instance in broker["instances"] for row in _instance_rows(broker, instance)),
         *_endpoint_rows(broker),
@@ -50,15 +51,20 @@ def print_how_to_connect(api: Api, broker: Json, username: str, password: str | 
 
 
 def _endpoint_rows(broker: Json) -> list[tuple[str, object]]:
-    return [
-        (endpoint["protocol"] + ("" if endpoint["tls"] else " (no TLS)"), endpoint["url"])
-        for endpoint in broker["endpoints"]
-    ]
+    urls: dict[str, list[str]] = {}
+    for endpoint in broker["endpoints"]:
+        listener = endpoint["protocol"] + ("" if endpoint["tls"] else " (no TLS)")
+        urls.setdefault(listener, []).append(endpoint["url"])
+    failover = [("Failover URL", broker["failover_url"])] if broker["failover_url"] else []
+    return [*failover, *urls.items()]
 
 
 def _instance_rows(broker: Json, instance: Json) -> list[tuple[str, object]]:
     where = f"{instance['node']}, pid {instance['pid']}" if instance["pid"] else instance["node"]
     rows: list[tuple[str, object]] = [("Node", where)]
+    if len(broker["instances"]) > 1:
+        phase = instance["phase"] if instance["reporting"] else "unreachable"
+        rows = [("Node", f"{where}, {instance['zone']}: {'active' if phase == 'ready' else phase}")]
     if limits := instance["limits_in_force"]:
         store, promised = limits["store_bytes"], broker["limits"]["store_bytes"]
         thin = f" (of {human_bytes(promised)}: the disk has no more)" if store < promised else ""

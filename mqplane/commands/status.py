@@ -40,7 +40,7 @@ def _describe_node(node: Json) -> str:
     budget = human_bytes(facts["memory_bytes"] * facts["memory_overcommit"])
     ratio = facts["memory_overcommit"]
     return (
-        f"{node['name']}: {'reporting' if node['reporting'] else 'silent'}, "
+        f"{node['name']}: {node['state']}, "
         f"{human_bytes(node['reserved_memory_bytes'])} of {budget} promised"
         + (f" ({ratio:g} times its memory)" if ratio != 1 else "")
         + f", {human_bytes(facts['disk_free_bytes'])} of disk free"

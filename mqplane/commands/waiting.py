@@ -9,8 +9,9 @@ from plumbing.errors import ActionableError
 from plumbing.progress import Progress
 
 _PATIENCE_SECONDS = 30 * 60  # past the plane's own deadline for any step
-_OUT_OF_REACH = ("BROKER_DOWN", "BROKER_UNRESPONSIVE", "NODE_UNREACHABLE")
-_FAILURES = (*_OUT_OF_REACH, "CHANGES_ROLLED_BACK", "CREATION_FAILED")
+_OUT_OF_REACH = ("BROKER_DOWN", "BROKER_UNRESPONSIVE", "NODE_UNREACHABLE", "STORE_LOST")
+_NOT_WHOLE = (*_OUT_OF_REACH, "NO_STANDBY")
+_FAILURES = (*_NOT_WHOLE, "CHANGES_ROLLED_BACK", "CREATION_FAILED")
 _OUTAGE_SECONDS = 30  # long enough for an API that is being restarted
 
 
@@ -38,6 +39,11 @@ def follow(api: Api, broker_id: str, settled: Callable[[Json], bool]) -> Json | 
 def until_running(api: Api, broker_id: str) -> Json:
     """Fails unless the broker serves, with all that was asked of it."""
     return _unless_failed(follow(api, broker_id, _has_settled), _FAILURES)
+
+
+def until_serving(api: Api, broker_id: str) -> Json:
+    """The same, but an earlier change that was rolled back is no failure."""
+    return _unless_failed(follow(api, broker_id, _has_settled), _NOT_WHOLE)
 
 
 def apply_live(api: Api, broker_id: str, users: list[str] | None = None) -> Json:
@@ -83,8 +89,9 @@ def _has_settled(broker: Json) -> bool:
     """After an `up`, a broker is RUNNING all along, though its process is only now starting."""
     if broker["health"] == "changing":
         return False
-    down = any(problem["code"] == "BROKER_DOWN" for problem in broker["problems"])
-    return not down or any(each["phase"] == "failing" for each in broker["instances"])
+    down = any(problem["code"] in ("BROKER_DOWN", "NO_STANDBY") for problem in broker["problems"])
+    stuck = (each["phase"] == "failing" or not each["reporting"] for each in broker["instances"])
+    return not down or any(stuck)
 
 
 def until_gone(api: Api, broker_id: str) -> None:

@@ -121,14 +121,14 @@ class Session:
 
 @contextmanager
 def open_session(api: Api, broker: Json, credentials: Json) -> Iterator[Session]:
-    endpoint = tls_endpoint(broker, "stomp")
-    address = [(endpoint["host"], endpoint["port"])]
+    endpoints = tls_endpoints(broker, "stomp")
+    endpoint, address = endpoints[0], [(each["host"], each["port"]) for each in endpoints]
     logging.getLogger("stomp.py").disabled = True  # its failures reach the user through ours
     connection = stomp.Connection12(
         address,
         prefer_localhost=False,
         try_loopback_connect=False,
-        reconnect_attempts_max=1,
+        reconnect_attempts_max=len(address),
         timeout=_CONNECT_SECONDS,
         auto_decode=False,
         auto_content_length=False,
@@ -166,10 +166,12 @@ def _authorities(api: Api, broker: Json) -> Iterator[str | None]:
         yield None
 
 
-def tls_endpoint(broker: Json, protocol: str) -> Json:
-    for endpoint in broker["endpoints"]:
-        if endpoint["protocol"] == protocol and endpoint["tls"]:
-            return dict(endpoint)
+def tls_endpoints(broker: Json, protocol: str) -> list[Json]:
+    """The active instance's first."""
+    instances = sorted(broker["instances"], key=lambda each: each["phase"] != "ready")
+    endpoints = (endpoint for instance in instances for endpoint in instance["endpoints"])
+    if found := [each for each in endpoints if each["protocol"] == protocol and each["tls"]]:
+        return found
     raise ActionableError(f"{broker['name']} has no endpoints: it is {broker['state']}.")
 
 

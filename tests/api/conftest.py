@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 
 from tests.support.databases import DIALECTS
+from tests.support.played_fleet import PlayedFleet
 from tests.support.served_api import served_api
 
 ALLOWED_HOSTS = "ldap.example.test:636, *.partner.example.test, 192.0.2.0/24"
@@ -55,4 +56,22 @@ def broker(api, node):
     """The id of a RUNNING broker named `orders`, with the user `app`."""
     broker_id = api.create()
     node.converge()
+    return broker_id
+
+
+@pytest.fixture
+def fleet(api):
+    """Nodes a, b and c, each a machine in a zone of its name, which share a directory."""
+    played = PlayedFleet(api)
+    for name in "abc":
+        played.join(name, zone=name)
+    return played
+
+
+@pytest.fixture
+def pair(api, fleet):
+    """The id of a RUNNING pair, active on a and standing by on b."""
+    broker_id = api.create(DeploymentMode="ACTIVE_STANDBY_MULTI_AZ")
+    fleet.settle()
+    fleet.starts.clear()
     return broker_id

@@ -6,11 +6,12 @@ import pytest
 
 from contracts.specs import Limits
 from controller.core.schemas import Invalid
-from controller.nodes.capacity import Candidate, choose_node, shortages
+from controller.nodes.capacity import Candidate, Wish, choose_node, shortages
 from tests.controller.asking import create, delete, view
 from tests.support.played_node import GIB, node_facts
 
 LARGE = Limits(memory_bytes=8 * GIB, vcpus=2, connections=1, store_bytes=90 * GIB, temp_bytes=GIB)
+WISH = Wish("large", LARGE)
 
 
 def candidate(name="n", *, reporting=True, instances=0, memory=0, disk=0, **facts):
@@ -33,7 +34,7 @@ def candidate(name="n", *, reporting=True, instances=0, memory=0, disk=0, **fact
     ],
 )
 def test_shortages(offered, short):
-    assert shortages(offered, LARGE) == short
+    assert shortages(offered, WISH) == short
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,7 @@ def test_shortages(offered, short):
     ],
 )
 def test_choice(nodes):
-    assert choose_node(nodes, "large", LARGE).name == "best"
+    assert choose_node(nodes, WISH).name == "best"
 
 
 def test_nodes_on_one_machine_share_its_memory(site):

@@ -5,21 +5,9 @@ from datetime import timedelta
 import pytest
 
 from contracts.reports import InstanceReport, Phase
+from controller.brokers.decisions import Assign, Fail, Finish, Forget, MovePorts, RollBack, Wait
 from controller.brokers.health import Circumstances, health_of, problems_of
-from controller.brokers.steps import (
-    IDLE_SECONDS,
-    STEP_DEADLINE,
-    Assign,
-    Fail,
-    Finish,
-    Forget,
-    MovePorts,
-    RollBack,
-    Situation,
-    Step,
-    Wait,
-    decide,
-)
+from controller.brokers.steps import IDLE_SECONDS, STEP_DEADLINE, Situation, Step, decide
 
 LATE = STEP_DEADLINE + timedelta(seconds=1)
 UNHEARD = "waiting for node n1 to take the request"

@@ -41,9 +41,10 @@ class Installed:
         names = ("ca_certificate", "ca_key_sealed", "former_authorities", "last_port")
         self._at_first = {name: getattr(first, name) for name in names}
 
-    def join(self, name="node-1", **facts):
+    def join(self, name="node-1", zone=None, **facts):
         """A node that has joined and reported once."""
-        request = JoinRequest(token=issue_join_token(self.plane, name), facts=node_facts(**facts))
+        token = issue_join_token(self.plane, name, zone)
+        request = JoinRequest(token=token, facts=node_facts(**facts))
         node = PlayedNode(self.plane, self.send_join(request), request.facts)
         node.report()
         return node

@@ -60,9 +60,16 @@ def let_time_pass(plane, **duration):
     """Moves every time that steps look at into the past."""
     passed = timedelta(**duration)
     clocks = {
-        Broker: ("step_began_at", "next_run_at", "lease_until", "changed_at", "maintained_at"),
+        Broker: (
+            "step_began_at",
+            "next_run_at",
+            "lease_until",
+            "changed_at",
+            "maintained_at",
+            "move_retry_at",
+        ),
         Instance: ("sent_at", "certificate_expires_at", "certificate_renews_at"),
-        Node: ("reported_at",),
+        Node: ("reported_at", "heard_since"),
     }
     with plane.database.write() as db:
         for table, names in clocks.items():

@@ -128,6 +128,9 @@ class ServedApi(Installed):
     def view(self, broker_id):
         return self.call("GET", f"/brokers/{broker_id}")
 
+    def phases(self, broker_id):
+        return [(each["node"], each["phase"]) for each in self.view(broker_id)["instances"]]
+
     def problems(self, broker_id):
         return [each["ActionRequiredCode"] for each in self.describe(broker_id)["ActionsRequired"]]
 

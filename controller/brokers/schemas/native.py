@@ -1,12 +1,12 @@
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StrictBool, StrictInt
 
 from contracts.reports import LimitsInForce
-from contracts.specs import Limits
+from contracts.specs import Limits, StoreKind
 from controller.brokers.health import Health
-from controller.brokers.schemas.amazon import BrokerName
+from controller.brokers.schemas.amazon import BrokerName, OpaqueId
 from controller.core.schemas import HostName, NativeRequest, Text
 from controller.tags.schemas import Tags
 from controller.users.schemas import MAX_USERS, Groups, Name, Password, Username
@@ -50,10 +50,20 @@ class BrokerCreate(Listening):
     engine_version: Text | None = None
     configuration: RevisionChoice | None = None
     users: list[BrokerUser] = Field(min_length=1, max_length=MAX_USERS)
+    pair: StrictBool = Field(False, description="An active instance and a standby.")
+    store: Literal["shared", "jdbc"] | None = Field(None, description="A pair's.")
+    subnet_ids: Annotated[list[OpaqueId], Field(max_length=2)] | None = Field(
+        None, description="Each names a zone, as the list of nodes shows."
+    )
+    public: StrictBool = Field(False, description="Put it on public nodes, if there are any.")
     tags: Tags = {}
     request_id: Annotated[Text, Field(max_length=256)] | None = Field(
         None, description="A repeat with the same id and body returns the same broker."
     )
+
+
+class PairRequest(NativeRequest):
+    subnet_id: OpaqueId | None = Field(None, description="For the new instance.")
 
 
 class PlaintextChange(NativeRequest):
@@ -101,8 +111,11 @@ class ProblemView(BaseModel):
 class InstanceView(BaseModel):
     id: str
     node: str
+    zone: str
+    reporting: bool = Field(description="Whether its node is. If not, `phase` may be stale.")
     ip_address: str
-    phase: str | None = Field(description="As the node last reported it.")
+    endpoints: list[Endpoint]
+    phase: str | None = Field(description="As last reported. In a pair, `ready` is the active one.")
     pid: int | None
     deaths: int = Field(description="How often the process has ended unasked.")
     refused_change: str = Field(description="Why it did not take what it was last sent, if so.")
@@ -128,6 +141,9 @@ class BrokerView(BaseModel):
     plaintext: bool
     endpoints: list[Endpoint] = Field(description="Empty until the broker has first served.")
     instances: list[InstanceView]
+    deployment_mode: str
+    store: StoreKind
+    failover_url: str | None = Field(description="A pair's, for clients that fail over.")
     authentication: str = Field(description="`simple` or `ldap`.")
     own_certificate: bool
     configuration: RevisionView
@@ -138,3 +154,8 @@ class BrokerView(BaseModel):
     next_maintenance_at: datetime = Field(description="It restarts only if something is pending.")
     recorded_only: list[str] = Field(description="Settings that are given back but not enforced.")
     tags: dict[str, str]
+
+
+class MadePair(BaseModel):
+    broker: BrokerView
+    terraform_edit: str = Field(description="Without it, the next apply replaces the broker.")

@@ -18,12 +18,13 @@ _PROTOCOLS = {Language.PYTHON: "stomp", Language.JAVA: "openwire", Language.NODE
 
 
 def snippet(api: Api, broker: Json, username: str, language: Language) -> str:
-    from mqplane.remote.messaging import tls_endpoint
+    from mqplane.remote.messaging import tls_endpoints
 
-    endpoint = tls_endpoint(broker, _PROTOCOLS[language])
+    endpoints = tls_endpoints(broker, _PROTOCOLS[language])
+    failover_url = broker["failover_url"] or f"failover:({endpoints[0]['url']})"
+    separator = "&" if "?" in failover_url else "?"
     texts = {
-        "host": endpoint["host"],
-        "failover_url": f"failover:({endpoint['url']})?startupMaxReconnectAttempts=3",
+        "failover_url": f"{failover_url}{separator}startupMaxReconnectAttempts=3",
         "user": username,
         "ca_file": str(api.trust_file(CA_FILE)),
         "trust_store": str(api.trust_file(TRUST_STORE_FILE)),
@@ -32,6 +33,6 @@ def snippet(api: Api, broker: Json, username: str, language: Language) -> str:
     return template.substitute(
         # A JSON string is a valid literal in all three languages.
         {name: json.dumps(text, ensure_ascii=False) for name, text in texts.items()},
-        port=endpoint["port"],
+        addresses=json.dumps([[each["host"], each["port"]] for each in endpoints]),
         export=f'export MQ_PASSWORD="$(mqplane user password {broker["name"]} {username})"',
     )

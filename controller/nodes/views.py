@@ -1,0 +1,54 @@
+"""A node's rows as a reply."""
+
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from controller.brokers.models import Broker, Instance
+from controller.nodes.models import Duty, Node
+from controller.nodes.schemas import HeldBroker, NodeState, NodeView
+from controller.nodes.zones import subnet_of
+from controller.sql.database import now
+
+
+def views_of(db: Session, nodes: list[Node]) -> list[NodeView]:
+    moment = now(db)
+    held = (
+        select(Instance.node_id, Instance.reserved_memory_bytes)
+        .add_columns(Broker.id, Broker.name, Broker.move_problem)
+        .join(Broker)
+        .where(Instance.node_id.in_([node.id for node in nodes]))
+        .order_by(Broker.name)
+    )
+    memory = {node.id: 0 for node in nodes}
+    brokers: dict[str, list[HeldBroker]] = {node.id: [] for node in nodes}
+    for node_id, memory_bytes, broker_id, name, problem in db.execute(held):
+        memory[node_id] += memory_bytes
+        brokers[node_id].append(HeldBroker(id=broker_id, name=name, move_problem=problem))
+    return [
+        NodeView(
+            id=node.id,
+            name=node.name,
+            zone=node.zone,
+            subnet_id=subnet_of(node.zone),
+            state=_state(node, moment, is_empty=not brokers[node.id]),
+            reporting=node.silence(moment) is None,
+            reported_at=node.reported_at,
+            instances=len(brokers[node.id]),
+            brokers=list({each.id: each for each in brokers[node.id]}.values()),
+            reserved_memory_bytes=memory[node.id],
+            facts=node.facts,
+        )
+        for node in nodes
+    ]
+
+
+def _state(node: Node, moment: datetime, *, is_empty: bool) -> NodeState:
+    if node.duty == Duty.LOST:
+        return "lost"
+    if node.silence(moment):
+        return "unreachable"
+    if node.duty == Duty.DRAINING:
+        return "drained" if is_empty else "draining"
+    return "cordoned" if node.duty == Duty.CORDONED else "ready"
