@@ -1,0 +1,106 @@
+"""What a fault acts on, and what it can wait for."""
+
+import time
+from dataclasses import dataclass
+from random import Random
+
+from chaos.brokers import Brokers, Instance, Subject
+from chaos.record import Copy
+from chaos.site import Overdue, Site
+from chaos.traffic import DEAD_LETTERS, KEPT, LIVE, Traffic
+
+_EMPTY_LOOKS = 20  # a message on a bridge can slip between the looks at two brokers
+
+
+@dataclass
+class Scene:
+    subject: Subject
+    site: Site
+    brokers: Brokers
+    traffic: Traffic
+    random: Random
+
+    @property
+    def is_pair(self) -> bool:
+        return self.subject is not Subject.NETWORK
+
+    def victim(self) -> Instance:
+        """An active instance, at a moment when it is busy."""
+        with self.traffic.rushing():
+            time.sleep(self.random.uniform(0.2, 0.4))
+        return self.random.choice(self.brokers.active)
+
+    def linger(self) -> None:
+        time.sleep(self.random.uniform(1, 2.5))
+
+    def move_consumers(self) -> None:
+        others = [name for name in self.traffic.brokers if name != self.traffic.consuming_at]
+        if others:
+            self.traffic.consuming_at = self.random.choice(others)
+
+    def await_service(self) -> None:
+        """Until every broker has acknowledged a message sent from now on. It needs no plane."""
+        now = time.monotonic()
+        self.site.wait_until(
+            lambda: {each.broker for each in self.traffic.serving(now)} == {*self.traffic.brokers},
+            "every broker to acknowledge a send",
+        )
+
+    def await_takeover(self, old: Instance) -> None:
+        now = time.monotonic()
+        self.site.wait_until(
+            lambda: self.traffic.serving(now) - {old.listener}, "the standby to take over"
+        )
+
+    def await_flow(self) -> None:
+        """A message that is hidden or stranded shows here, before a restart can turn it up."""
+        self.await_service()
+        now = time.monotonic()
+        self.site.wait_until(
+            lambda: not self.traffic.undelivered(LIVE, now), "acknowledged messages to arrive"
+        )
+
+    def await_recovery(self) -> None:
+        self.await_flow()
+        now = time.monotonic()
+
+        def is_whole() -> bool:
+            return self.brokers.are_whole() and self.traffic.serving(now).issuperset(
+                instance.listener for instance in self.brokers.active
+            )
+
+        try:
+            self.site.wait_until(is_whole, "the API to show that all is well")
+        except Overdue as error:
+            raise Overdue(f"{error}; {self.brokers.trouble}") from None
+
+    def lose(self, count: int) -> None:
+        with self.traffic.rushing():
+            self.site.wait_until(
+                lambda: self.traffic.undelivered(KEPT, time.monotonic()) >= count,
+                "enough messages to lose",
+            )
+        self.traffic.discard(self.brokers.active[0].listener, count)
+
+    def drain(self) -> list[Copy]:
+        """Consumes all that the brokers hold, and returns their dead letters."""
+        self.traffic.stop_sending()
+        self.traffic.consume(KEPT)
+        empty_looks = 0
+
+        def is_drained() -> bool:
+            nonlocal empty_looks
+            empty_looks = 0 if self._holds_messages() else empty_looks + 1
+            missing = any(self.traffic.undelivered(q, time.monotonic()) for q in (LIVE, KEPT))
+            return empty_looks >= (_EMPTY_LOOKS if missing else 2)
+
+        self.site.wait_until(is_drained, "the queues to empty")
+        return [
+            copy
+            for instance in self.brokers.active
+            for copy in self.traffic.browse(instance.listener, DEAD_LETTERS)
+        ]
+
+    def _holds_messages(self) -> bool:
+        listeners = [instance.listener for instance in self.brokers.active]
+        return any(any(self.traffic.browse(each, q)) for each in listeners for q in (LIVE, KEPT))
