@@ -6,13 +6,14 @@ from collections.abc import Callable
 
 import psutil
 
-from benchmarks import changes, provision
+from benchmarks import changes, failover, provision
 from benchmarks.figures import Figure
 from plumbing.errors import ActionableError
 
 BENCHMARKS: dict[str, Callable[[int], list[Figure]]] = {
     "provision": provision.run,
     "changes": changes.run,
+    "failover": failover.run,
 }
 
 
@@ -20,10 +21,11 @@ def main() -> None:
     parser = argparse.ArgumentParser("scripts/bench", description="mqplane and its peer, in turns.")
     parser.add_argument("name", choices=BENCHMARKS)
     parser.add_argument("--json", action="store_true")
-    parser.add_argument("--rounds", type=int, default=9, choices=range(1, 101), metavar="N")
+    parser.add_argument("--rounds", type=int, choices=range(1, 101), metavar="N")
     arguments = parser.parse_args()
+    rounds = arguments.rounds or (failover.ROUNDS if arguments.name == "failover" else 9)
     try:
-        figures = BENCHMARKS[arguments.name](arguments.rounds)
+        figures = BENCHMARKS[arguments.name](rounds)
     except ActionableError as error:
         sys.exit(str(error))
     machine = (
@@ -34,7 +36,7 @@ def main() -> None:
         result = [figure.as_json() for figure in figures]
         print(json.dumps({"benchmark": arguments.name, "machine": machine, "figures": result}))
     else:
-        print(f"{arguments.name}: {arguments.rounds} rounds on {machine}; median (least to most)")
+        print(f"{arguments.name}: {rounds} rounds on {machine}; median (least to most)")
         print("\n".join(map(str, figures)))
 
 

@@ -14,9 +14,12 @@ class Figure:
     peer_name: str | None = None
     ours: list[float] = field(default_factory=list)
     peer: list[float] = field(default_factory=list)
+    by_worst: bool = False  # the target holds for every value, not for the median
 
     @property
     def result(self) -> float:
+        if self.by_worst:
+            return max(self.ours)
         return median(self.ours) / median(self.peer) if self.peer_name else median(self.ours)
 
     @property
@@ -44,8 +47,9 @@ class Figure:
             ratios = self.round_ratios
             lines.append(f"  {self.peer_name}: {_spread(self.peer)} {self.unit}")
             lines.append(f"  ratio: {self.result:.2f} ({min(ratios):.2f} to {max(ratios):.2f})")
+        each = " every time" if self.by_worst else ""
         verdict = "met" if self.result <= self.target else "MISSED"
-        return "\n".join([*lines, f"  target: at most {self.target:g}, {verdict}"])
+        return "\n".join([*lines, f"  target: at most {self.target:g}{each}, {verdict}"])
 
 
 def in_turns(

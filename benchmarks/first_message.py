@@ -12,6 +12,7 @@ USER = "bench"
 PASSWORD = "a benchmark password"
 POLL_SECONDS = 0.02
 _PATIENCE_SECONDS = 120
+_STORED_BYTES = 1024
 
 Result = TypeVar("Result")
 
@@ -45,6 +46,13 @@ class Connection:
         headers = "destination:/queue/bench\npersistent:true\nreceipt:1"
         return self._ask(f"SEND\n{headers}\n\nhello").startswith(b"RECEIPT")
 
+    def send_many(self, count: int) -> bool:
+        """Only the last waits for a receipt."""
+        frame = f"SEND\ndestination:/queue/bench\npersistent:true\n\n{'x' * _STORED_BYTES}\0"
+        for _ in range(count - 1):
+            self._socket.sendall(frame.encode())
+        return self.send()
+
     def _ask(self, frame: str) -> bytes:
         self._socket.sendall(frame.encode() + b"\0")
         answer = b""
@@ -59,3 +67,19 @@ def try_to_send(port: int, tls: ssl.SSLContext, user: str = USER, password: str 
             return connection.log_in(user, password) and connection.send()
     except ConnectionError:
         return False
+
+
+def fill_store(port: int, tls: ssl.SSLContext, messages: int) -> None:
+    with Connection(port, tls) as connection:
+        if not (connection.log_in() and connection.send_many(messages)):
+            raise ActionableError(f"The broker did not take {messages} messages.")
+
+
+def seconds_to_next_send(upset: Callable[[], None], port: int, tls: ssl.SSLContext) -> float:
+    """From upsetting an active instance to a receipt from the standby at `port`."""
+    if try_to_send(port, tls):
+        raise ActionableError("The standby took a message while the other instance was active.")
+    began = time.perf_counter()
+    upset()
+    poll(lambda: try_to_send(port, tls), "the standby to take over")
+    return time.perf_counter() - began

@@ -15,7 +15,7 @@ from benchmarks.first_message import PASSWORD, USER, poll
 from mqplane.launch import pid_locks
 from mqplane.launch.layout import Layout, own_command
 from mqplane.remote.amazon import amazon_mq
-from mqplane.remote.native import Api
+from mqplane.remote.native import TRUST_STORE_FILE, Api
 from mqplane.remote.targets import Target
 from plumbing.errors import ActionableError
 from plumbing.locations import cache_dir
@@ -30,6 +30,7 @@ class ScratchPlane:
         self.api = api
         self.mq = mq
         self.tls = ssl.create_default_context(cafile=home / "ca.pem")
+        self.trust_store = home / TRUST_STORE_FILE
 
     def create_broker(self, name: str) -> str:
         return self.mq.create_broker(
@@ -64,9 +65,10 @@ class ScratchPlane:
 
 
 @contextmanager
-def scratch_plane(home: Path) -> Iterator[ScratchPlane]:
+def scratch_plane(home: Path, nodes: int = 1, **settings: str) -> Iterator[ScratchPlane]:
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("MQPLANE_", "AWS_"))}
     environment |= {"MQPLANE_HOME": str(home), "MQPLANE_CACHE": str(cache_dir())}
+    environment |= {f"MQPLANE_{name.upper()}": value for name, value in settings.items()}
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
     def mqplane(*arguments: str) -> str:
@@ -76,7 +78,7 @@ def scratch_plane(home: Path) -> Iterator[ScratchPlane]:
         return result.stdout.decode()
 
     try:
-        mqplane("up", "--detach", "--port", "0")
+        mqplane("up", "--detach", "--port", "0", "--nodes", str(nodes))
         found = json.loads(mqplane("env", "-o", "json"))
         names = ("ENDPOINT_URL", "DEFAULT_REGION", "ACCESS_KEY_ID", "SECRET_ACCESS_KEY")
         target = Target("benchmark", *(found[f"AWS_{name}"] for name in names))

@@ -33,10 +33,13 @@ _JVM_FLAGS = (  # those of upstream's bin/setenv
     "-Djava.awt.headless=true",
 )
 _CONNECTOR_OPTIONS = "maximumConnections=1000&amp;wireFormat.maxFrameSize=10485760"
+_OWN_STORE = '<kahaDB directory="data/kahadb"/>'
 
 
 class Stock:
-    def __init__(self, directory: Path) -> None:
+    def __init__(
+        self, directory: Path, name: str = "localhost", adapter: str = _OWN_STORE, beans: str = ""
+    ) -> None:
         """Does all that can be done before a start, so that none of it is timed."""
         self._directory = directory
         java = ensure_program(JAVA, cache_dir(), lambda _: None)
@@ -45,14 +48,16 @@ class Stock:
         self._command = [str(java), *_JVM_FLAGS, "-cp", class_path, "Stock"]
 
         directory.mkdir()
-        for name in ("login.config", "log4j2.properties"):
-            shutil.copy(_HERE / name, directory)
+        for file in ("login.config", "log4j2.properties"):
+            shutil.copy(_HERE / file, directory)
         (directory / "users.properties").write_text(f"{USER}={PASSWORD}\n")
         (directory / "groups.properties").write_text(f"users={USER}\n")
-        ports = _free_ports([protocol.name for protocol in DEFAULT_ENGINE.protocols])
+        ports = free_ports([protocol.name for protocol in DEFAULT_ENGINE.protocols])
         template = Template((_HERE / "activemq.xml").read_text())
         (directory / "activemq.xml").write_text(
-            template.substitute(ports, options=_CONNECTOR_OPTIONS)
+            template.substitute(
+                ports, options=_CONNECTOR_OPTIONS, name=name, adapter=adapter, beans=beans
+            )
         )
         self.stomp_port = ports["stomp"]
         self.tls = _write_key_store(directory / "broker.p12")
@@ -66,13 +71,20 @@ class Stock:
         ]
         subprocess.run([java.with_name("javac"), *compile_], check=True)
 
+    def start(self) -> subprocess.Popen[bytes]:
+        with (self._directory / "console.log").open("wb") as console:
+            return subprocess.Popen(self._command, cwd=self._directory, stdout=console)
+
+    def log(self) -> str:
+        """Since the last start."""
+        return (self._directory / "console.log").read_text(errors="replace")
+
     @contextmanager
     def serving(self) -> Iterator[tuple[float, int]]:
         """A cold start. Yields the seconds to the first acknowledged message, and the pid."""
         shutil.rmtree(self._directory / "data", ignore_errors=True)
         began = time.perf_counter()
-        quiet = subprocess.DEVNULL
-        with subprocess.Popen(self._command, cwd=self._directory, stdout=quiet) as process:
+        with self.start() as process:
             try:
                 poll(lambda: try_to_send(self.stomp_port, self.tls), "a receipt from stock")
                 yield time.perf_counter() - began, process.pid
@@ -80,7 +92,7 @@ class Stock:
                 process.kill()
 
 
-def _free_ports(names: list[str]) -> dict[str, int]:
+def free_ports(names: list[str]) -> dict[str, int]:
     with ExitStack() as held:
         servers = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in names]
         return {name: server.getsockname()[1] for name, server in zip(names, servers, strict=True)}

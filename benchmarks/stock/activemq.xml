@@ -7,7 +7,8 @@
                            http://www.springframework.org/schema/beans/spring-beans.xsd
                            http://activemq.apache.org/schema/core
                            http://activemq.apache.org/schema/core/activemq-core.xsd">
-  <broker xmlns="http://activemq.apache.org/schema/core" brokerName="localhost" dataDirectory="data">
+  $beans
+  <broker xmlns="http://activemq.apache.org/schema/core" brokerName="$name" dataDirectory="data">
     <destinationPolicy>
       <policyMap>
         <policyEntries>
@@ -20,7 +21,7 @@
       </policyMap>
     </destinationPolicy>
     <managementContext><managementContext createConnector="false"/></managementContext>
-    <persistenceAdapter><kahaDB directory="data/kahadb"/></persistenceAdapter>
+    <persistenceAdapter>$adapter</persistenceAdapter>
     <plugins><jaasAuthenticationPlugin configuration="activemq"/></plugins>
     <sslContext>
       <sslContext keyStore="file:broker.p12" keyStoreType="PKCS12" keyStorePassword="changeit"/>
