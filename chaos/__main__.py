@@ -14,6 +14,7 @@ from chaos.checker import check
 from chaos.disks import keep_mounts_private
 from chaos.faults import faults_of, schedule
 from chaos.run import Run
+from mqplane.remote.configurations import read_file
 from plumbing.errors import ActionableError
 
 
@@ -28,6 +29,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--minutes", type=float, default=15, metavar="N", help="begin none later (default: 15)")
     add("--only", metavar="FAULT,...", help="inject only these kinds")
     add("--lose", type=int, default=0, metavar="N", help="lose messages, to see the checker fail")
+    add("--configuration", type=Path, metavar="FILE", help="the brokers' XML, if not the default")
     add("--json", action="store_true")
     arguments = parser.parse_args()
     if min(arguments.faults, arguments.lose) < 0 or not arguments.minutes > 0:
@@ -41,12 +43,13 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
+    configuration = arguments.configuration and read_file(arguments.configuration)
     keep_mounts_private()
     os.umask(0o022)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     directory = Path(tempfile.mkdtemp(prefix="mqplane-chaos-", dir="/tmp"))
     directory.chmod(0o711)  # brokers and PostgreSQL, which are not root, pass through
-    run = Run(arguments.subject, arguments.seed)
+    run = Run(arguments.subject, arguments.seed, configuration)
     order = schedule(arguments.only, arguments.faults, arguments.seed)
     try:
         run.carry_out(directory, order, arguments.minutes * 60, arguments.lose)
@@ -73,7 +76,7 @@ def keep_evidence(run: Run, directory: Path) -> str:
 
 try:
     sys.exit(main())
-except ActionableError as error:
+except (ActionableError, OSError) as error:
     sys.exit(str(error))
 except KeyboardInterrupt:
     sys.exit(130)

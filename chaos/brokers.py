@@ -7,7 +7,10 @@ import psutil
 
 from chaos.site import NODES, Site
 from chaos.wire import PASSWORD, USER, Listener
+from mqplane.remote.amazon import amazon_mq
+from mqplane.remote.configurations import create_empty, store
 from mqplane.remote.messaging import tls_endpoint
+from mqplane.remote.native import Json
 
 _NETWORK = "chaos"
 
@@ -32,11 +35,17 @@ class Instance:
 class Brokers:
     """A pair on one of the stores, or a mesh of three single brokers."""
 
-    def __init__(self, site: Site, subject: Subject) -> None:
+    def __init__(self, site: Site, subject: Subject, configuration: bytes | None) -> None:
         self._site = site
         self._subject = subject
         self.instances: list[Instance] = []
         self.trouble = ""
+        self._common: Json = {"users": [{"username": USER, "password": PASSWORD}]}
+        if configuration is not None:
+            with amazon_mq(site.api.target) as mq:
+                created = create_empty(mq, "chaos", None, ldap=False)
+                store(mq, created, configuration, None)
+            self._common["configuration"] = {"id": created}
         if subject is Subject.NETWORK:
             names = [self._create(f"member-{number + 1}") for number in range(len(NODES))]
             site.wait_until(self._are_healthy, "the brokers to start")
@@ -55,7 +64,7 @@ class Brokers:
         return self._are_healthy() and (self._subject is not Subject.NETWORK or self._are_linked())
 
     def _create(self, name: str, **options: object) -> str:
-        request = {"name": name, "users": [{"username": USER, "password": PASSWORD}], **options}
+        request = {"name": name, **self._common, **options}
         self._site.broker_ids.append(self._site.api.call("POST", "brokers", body=request)["id"])
         return name
 

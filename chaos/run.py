@@ -24,6 +24,7 @@ from plumbing.errors import ActionableError
 class Run:
     subject: Subject
     seed: int
+    configuration: bytes | None = None
     record: Record = field(default_factory=Record)
     injected: list[Injection] = field(default_factory=list)
     unasked_exits: dict[str, int] = field(default_factory=dict)
@@ -33,7 +34,7 @@ class Run:
         deadline = time.monotonic() + seconds
         faults = faults_of(self.subject)
         with running_site(directory) as site:
-            brokers = Brokers(site, self.subject)
+            brokers = Brokers(site, self.subject, self.configuration)
             listeners = [instance.listener for instance in brokers.instances]
             with Traffic(listeners, site.tls, self.record) as traffic:
                 scene = Scene(self.subject, site, brokers, traffic, Random(self.seed))

@@ -172,7 +172,7 @@ def running_site(directory: Path) -> Iterator[Site]:
         stack.callback(site.keep_logs)
         for name in [name for name in os.environ if _is_setting(name)]:
             del os.environ[name]
-        os.environ["no_proxy"] = "*"
+        os.environ.update(no_proxy="*", AWS_EC2_METADATA_DISABLED="true")
         stack.enter_context(site.clients.entered())
         site.start()
         yield site
