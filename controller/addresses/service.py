@@ -1,6 +1,5 @@
 """Giving a pair a stable address, showing it, and taking it away. None restarts the broker."""
 
-from cryptography import x509
 from sqlalchemy.orm import Session
 
 from contracts.specs import TlsIdentity
@@ -85,7 +84,7 @@ def _rename(db: Session, plane: Plane, broker: Broker, host_name: str | None) ->
         if instance.identity_sealed and instance.has_own_certificate:
             held = plane.vault.open(instance.identity_sealed, instance.identity_purpose)
             chain = TlsIdentity.model_validate_json(held).certificate_pem
-            if host_name and not _is_for(chain, host_name):
+            if host_name and not pem.covers(chain, host_name):
                 raise Conflict(
                     f"The broker's own certificate has no alternative name [{host_name}]. "
                     "Give it one that has, or renew it from the installation's CA.",
@@ -96,8 +95,3 @@ def _rename(db: Session, plane: Plane, broker: Broker, host_name: str | None) ->
             reissued = True
     if reissued:
         broker.update_instances(now(db))
-
-
-def _is_for(chain: str, host_name: str) -> bool:
-    names = pem.extension(pem.read_chain(chain)[0], x509.SubjectAlternativeName)
-    return names is not None and pem._covers(names, host_name)
