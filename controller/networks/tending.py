@@ -1,7 +1,90 @@
-"""Periodic work."""
+"""Keeps networks as they should be. It looks without a lock, and locks only to act."""
 
+import logging
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from controller.brokers.health import Health
+from controller.core.schemas import Unavailable
 from controller.core.service import Plane
+from controller.events.history import record
+from controller.networks.arranging import arrange
+from controller.networks.condition import Condition
+from controller.networks.counting import recounts
+from controller.networks.lookup import load_network, lock_members, lock_network, whole_networks
+from controller.networks.models import Network
+from controller.networks.wiring import rewire, stale_members
+from controller.sql.database import now
+
+log = logging.getLogger(__name__)
 
 
 def tend(plane: Plane) -> None:
-    return None
+    with plane.database.read() as db:
+        if db.scalar(select(Network.id).limit(1)) is None:
+            return
+        networks, moment = db.scalars(whole_networks()).all(), now(db)
+    for network in networks:
+        try:
+            condition = Condition(network, moment)
+            if stale_members(network) or _drained(network, condition):
+                _mend(plane, network.id)
+            if recounts(network) or _has_news(network, condition):
+                _keep_books(plane, network.id)
+        except Unavailable:
+            raise
+        except Exception:
+            log.exception("Tending the network %s failed, and will be tried again.", network.id)
+
+
+def _drained(network: Network, condition: Condition) -> list[str]:
+    return [each.broker.name for each in network.members if condition.messages_left(each) == 0]
+
+
+def _mend(plane: Plane, network_id: str) -> None:
+    with plane.database.write() as db:
+        if not lock_network(db, network_id):
+            return
+        lock_members(db, network_id)
+        network, moment = load_network(db, network_id), now(db)
+        if drained := _drained(network, Condition(network, moment)):
+            _see_off(db, plane, network, drained, moment)
+        else:
+            rewire(network, moment)
+    plane.wake_controller()
+
+
+def _see_off(
+    db: Session, plane: Plane, network: Network, drained: list[str], moment: datetime
+) -> None:
+    for broker in network.brokers.values():
+        if broker.name in drained:
+            record(db, network, "MemberLeft", f"{broker.name} is drained, and has left.")
+            record(db, broker, "LeftNetwork", f"It is drained, and has left {network.name}.")
+    arrange(plane, network, network.layout.without(drained), moment)
+
+
+def _has_news(network: Network, condition: Condition) -> bool:
+    health, _ = condition.verdict
+    has_settled = health is Health.HEALTHY and network.settles_by is not None
+    return has_settled or health not in (Health.CHANGING, network.recorded_health)
+
+
+def _keep_books(plane: Plane, network_id: str) -> None:
+    with plane.database.write() as db:
+        if not lock_network(db, network_id):
+            return
+        network = load_network(db, network_id)
+        for link, carried, counted in recounts(network):
+            link.carried, link.counted = carried, counted
+        health, reason = Condition(network, now(db)).verdict
+        if health is Health.HEALTHY:
+            network.settles_by = None
+        if health not in (Health.CHANGING, network.recorded_health):
+            network.recorded_health = health
+            if health is Health.HEALTHY:
+                record(db, network, "NetworkHealthy", "Every link is up.")
+            else:
+                record(db, network, "NetworkImpaired", f"The network is impaired: {reason}")
