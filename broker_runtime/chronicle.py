@@ -36,6 +36,13 @@ class Chronicle:
         except OSError as error:
             log.warning("Cannot write %s: %s", self._paths.history, error.strerror)
 
+    def has_served(self, store_id: str) -> bool:
+        return self.history.served_store_id == store_id
+
+    def note_served(self, store_id: str) -> None:
+        if not self.has_served(store_id):
+            self.remember(served_store_id=store_id)
+
     def publish(self, report: InstanceReport) -> None:
         """Adds the history and the pid."""
         pid = None
@@ -48,8 +55,20 @@ class Chronicle:
         fails_anew = report.phase is Phase.FAILING and report.detail != before.detail
         if report.phase != before.phase or fails_anew:
             log.info("%s is %s. %s", report.instance_id, report.phase, report.detail)
-        if self.report != before:
+        if _without_counters(self.report) != _without_counters(before):
             self._on_change()
+
+
+def _without_counters(report: InstanceReport) -> InstanceReport:
+    """They move all the time, and can wait for the regular report. An emptied broker cannot."""
+    limits, queued = report.limits, report.queued_messages
+    return report.model_copy(
+        update={
+            "limits": limits and limits.model_copy(update={"store_used_bytes": 0}),
+            "links": tuple(link.model_copy(update={"carried": 0}) for link in report.links),
+            "queued_messages": queued and 1,
+        }
+    )
 
 
 def with_kernel_limits(limits: LimitsInForce | None, launch: Launch) -> LimitsInForce | None:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from contracts.specs import Desired
 
 STOP_GRACE_SECONDS = 30.0
+PAIR_STOP_GRACE_SECONDS = 10.0  # until it has gone, its partner cannot take over
 MAX_BACKOFF_SECONDS = 60.0
 
 
@@ -28,6 +29,7 @@ class Situation:
     stopping_for: float | None = None  # seconds since the process was asked to stop
     prepared: bool = True
     backing_off: bool = False
+    paired: bool = False  # the process is a member of a pair
 
 
 def decide(now: Situation) -> Action:
@@ -35,7 +37,8 @@ def decide(now: Situation) -> Action:
     if now.desired is Desired.ABSENT:
         return Action.KILL if running else Action.REMOVE
     if running and now.stopping_for is not None:
-        return Action.KILL if now.stopping_for >= STOP_GRACE_SECONDS else Action.TERMINATE
+        grace = PAIR_STOP_GRACE_SECONDS if now.paired else STOP_GRACE_SECONDS
+        return Action.KILL if now.stopping_for >= grace else Action.TERMINATE
     if now.desired is Desired.STOPPED:
         return Action.TERMINATE if running else Action.REST
     if now.running_boot == now.boot:

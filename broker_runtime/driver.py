@@ -17,6 +17,7 @@ from plumbing.progress import ProgressSink
 class Answer(Enum):
     LOGGED_IN = auto()
     REFUSED = auto()  # alive, but the probe did not get in
+    STANDING_BY = auto()  # it waits for its store's lock
     SILENT = auto()
 
 
@@ -79,6 +80,9 @@ class Driver(Protocol):
 
     def has_journal(self, workspace: Path) -> bool: ...
 
+    def holds_journal(self, store: Path) -> bool:
+        """As `has_journal`, for a store that lies outside the workspace."""
+
     def apply(self, workload: Workload, workspace: Path) -> None:
         """Make the running broker take its rendered files and this workload's secrets.
 
@@ -100,6 +104,9 @@ class Driver(Protocol):
 
     def probe(self, workload: Workload, address: str, *, starting: bool) -> ProbeResult:
         """Returns within seconds. While `starting`, it may wait briefly for the listeners."""
+
+    def is_silent(self, workload: Workload) -> bool:
+        """A cheap probe for a pair. A process that recovers a journal or waits is not silent."""
 
     def cause_of_death(self, output: str) -> str | None:
         """The reason that the process gave in its last output, if it gave one."""

@@ -11,8 +11,8 @@ from broker_runtime import cgroups, network, processes, workspace
 from broker_runtime.causes import explain_exit
 from broker_runtime.driver import Driver
 from broker_runtime.layout import NodePaths
-from broker_runtime.records import Command, Launch, Rendering
-from contracts.specs import InstanceSpec, Workload
+from broker_runtime.records import Command, Launch, Rendering, StoreMarker
+from contracts.specs import InstanceSpec, StoreKind, Workload
 from engine_rules.rendering import Placement
 from plumbing.errors import ActionableError
 
@@ -54,6 +54,15 @@ class Instance:
             return driver
         raise ActionableError(f"This node has no engine {self.workload.engine!r}. Upgrade it.")
 
+    @property
+    def store_kind(self) -> StoreKind:
+        pairing = self.spec.workload and self.spec.workload.pairing
+        return pairing.store if pairing else StoreKind.LOCAL
+
+    @property
+    def is_paired(self) -> bool:
+        return self.store_kind is not StoreKind.LOCAL
+
     def is_prepared(self) -> bool:
         self._learn_build()
         if self._kept_command() is not None:
@@ -80,21 +89,44 @@ class Instance:
         self.driver.apply(self.workload, self.paths.workspace)
         rendering.save(self.paths.rendering)
 
+    def carry_over(self, running: "Instance", *, served: bool) -> bool:
+        """Takes this spec as rendered if a process that has `running` could not tell them apart."""
+        had, new = running._rendering(), self.draft()
+        same = had is not None and (had.texts, had.command) == (new.texts, new.command)
+        if not same or running._secrets(served) != self._secrets(served):
+            return False
+        new.save(self.paths.rendering)
+        return True
+
     def restore_files(self) -> None:
         if rendering := self._last_good_rendering():
             workspace.write_files(self.paths, self.workload, rendering.texts)
 
-    def check_store(self, served_store_id: str | None) -> None:
-        served = served_store_id == self.workload.store_id
+    def local_store_marker(self) -> StoreMarker | None:
+        """None also for another broker's store."""
+        marker = StoreMarker.load(self.paths.store_marker)
+        return marker if marker and marker.store_id == self.workload.store_id else None
+
+    def check_local_store(self, *, served: bool) -> None:
         workspace.check_store(self.paths, self.workload, self.driver, served)
 
-    def set_up(self) -> Command:
+    def set_up(self, shared_store: Path | None = None) -> Command:
         """Make the workspace ready for a launch."""
         workload, site = self.workload, self._site
         if busy := network.busy_ports(workload, site.listen):
             ports = f"port{'s' if len(busy) > 1 else ''} {', '.join(map(str, busy))}"
             raise workspace.Blocked(f"Another program on the node is using {ports}.", busy)
-        workspace.create_workspace(self.paths, workload, self.driver)
+        if shared_store is None:
+            workspace.create_workspace(self.paths, workload, self.driver)
+            return self._write_files()
+        workspace.create_workspace_around(shared_store, self.paths, workload, self.driver)
+        command = self._write_files()
+        # Not the store itself: through a mount of that, the broker would not see it being moved.
+        directories = (*command.shared_directories, shared_store.parent)
+        return command.model_copy(update={"shared_directories": directories})
+
+    def _write_files(self) -> Command:
+        workload, site = self.workload, self._site
         if command := self._kept_command():
             self.restore_files()
             return command
@@ -105,15 +137,16 @@ class Instance:
         rendering.save(self.paths.rendering)
         return rendering.command
 
-    def launch(self, command: Command) -> tuple[Launch, "subprocess.Popen[bytes]"]:
+    def launch(self, command: Command, *, served: bool) -> tuple[Launch, "subprocess.Popen[bytes]"]:
         workload, site = self.workload, self._site
-        secrets = self.driver.secrets(workload)
+        secrets = self._secrets(served)
         launch = Launch(
             boot=self.spec.boot,
             address=site.listen,
             uid=workspace.broker_uid(workload),
             build=workload.build,
             cgroups=self._cgroups(),
+            active_marker=command.active_marker,
         )
         try:
             cgroups.create(launch.cgroups, workload.limits)
@@ -146,6 +179,12 @@ class Instance:
         records = (paths.history, paths.rendering, paths.spec_in_force, paths.refusal)
         for path in (*records, paths.output, paths.lock):
             path.unlink(missing_ok=True)
+
+    def _secrets(self, served: bool) -> bytes:
+        expects_store = served or self.workload.expects_store
+        return self.driver.secrets(
+            self.workload.model_copy(update={"expects_store": expects_store})
+        )
 
     def _cgroups(self) -> tuple[Path, ...]:
         if self._site.hierarchy is None:

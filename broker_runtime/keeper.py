@@ -1,6 +1,7 @@
 """The thread that keeps one instance as its spec says: look, decide, act once, and wait."""
 
 import logging
+import math
 import signal
 import threading
 import time
@@ -12,6 +13,7 @@ from broker_runtime.causes import explain_error, presentable
 from broker_runtime.chronicle import Chronicle, with_kernel_limits
 from broker_runtime.decisions import Action, Situation, decide
 from broker_runtime.failures import RECHECK_SECONDS, Failures
+from broker_runtime.fence import Fence
 from broker_runtime.handover import Handovers
 from broker_runtime.health import Health
 from broker_runtime.held_spec import HeldSpec
@@ -20,7 +22,7 @@ from broker_runtime.live_changes import LiveChanges
 from broker_runtime.preparation import Preparation, Preparations
 from broker_runtime.processes import Process
 from broker_runtime.spec_store import SpecStore
-from broker_runtime.store_upgrade import StoreUpgrade
+from broker_runtime.stores import Stores
 from broker_runtime.workspace import Blocked
 from contracts.reports import InstanceReport, Phase
 from contracts.specs import Desired, InstanceSpec
@@ -29,6 +31,7 @@ from plumbing.errors import ActionableError
 log = logging.getLogger(__name__)
 
 STABLE_SECONDS = 60.0  # a broker that serves this long is forgiven its failures
+PAIR_STABLE_SECONDS = 10.0  # likewise for a member of a pair, which may also stand by
 _POLL_SECONDS = 0.2
 _REAPPLY_SECONDS = 0.5
 
@@ -52,9 +55,9 @@ class Keeper:
         self._paths = self._wanted.paths
         self._held = HeldSpec(spec, specs, self._paths)
         self._changes = LiveChanges(site, specs, self._paths)
-        self._upgrade = StoreUpgrade(site, self._paths)
         self._handovers = Handovers(site, self._wake.set)
         self._process: Process | None = None
+        self._fence: Fence | None = None
         self._preparation: Preparation | None = None
         self._health = Health()
         self._failures = Failures()
@@ -63,6 +66,7 @@ class Keeper:
         phase = Phase.STARTING if spec.desired is Desired.RUNNING else Phase.STOPPING
         first = self._describe(spec, phase, "The node is looking at the broker.")
         self._chronicle = Chronicle(self._paths, first, on_change)
+        self._stores = Stores(site, self._paths, self._chronicle)
 
     def start(self, *, stored: bool) -> None:
         if stored:
@@ -96,7 +100,8 @@ class Keeper:
             self._wake.clear()
             if self._closed:
                 self._handovers.cancel()
-                return self._upgrade.pause()
+                self._drop_fence()
+                return self._stores.pause()
             try:
                 pause = self._step()
             except Exception as error:
@@ -112,7 +117,7 @@ class Keeper:
                 deaths=(latest.boot, latest.desired) != (former.boot, former.desired)
             )
             self._preparation, self._probe_at, self._change_delay = None, 0.0, ""
-            self._upgrade.pause()
+            self._stores.pause()
             self._handovers.cancel()
         self._observe_process()
         match decide(self._situation()):
@@ -148,6 +153,7 @@ class Keeper:
             stopping_for=None if asked_at is None else time.monotonic() - asked_at,
             prepared=not due or self._changes.to_start(self._wanted).is_prepared(),
             backing_off=backing_off,
+            paired=self._fence is not None,
         )
 
     def _observe_process(self) -> None:
@@ -155,22 +161,38 @@ class Keeper:
         if spec.desired is not Desired.ABSENT:
             self._chronicle.load_history()
         if self._process is None:
-            self._process = processes.adopt(self._paths, self._site.listen, self._wake.set)
-            self._health = Health(served=self._process is not None and self._process.launch.served)
+            self._attend(processes.adopt(self._paths, self._site.listen, self._wake.set))
         if (process := self._process) is None or not process.ended:
             return
         wanted = spec.desired is Desired.RUNNING and process.launch.boot == spec.boot
         died = wanted and process.asked_to_stop_at is None
+        fenced = self._fence.reason if self._fence else ""
         try:
-            cause = self._wanted.cause_of_death(process) if died else ""
+            cause = (fenced or self._wanted.cause_of_death(process)) if died else ""
         finally:
-            self._process, self._health = None, Health()
+            self._attend(None)
             processes.clear_launch(self._paths)
         if died:
             cause = presentable(cause, spec.workload)
             self._chronicle.remember(deaths=self._chronicle.history.deaths + 1, last_death=cause)
-            self._failures.add(cause, death=True)
+            served, stood_by = process.launch.served, process.standing_by_for > 0
+            self._failures.add_death(
+                cause, self._wanted.store_kind, served=served, stood_by=stood_by
+            )
             self._publish(Phase.FAILING, cause)
+
+    def _attend(self, process: Process | None) -> None:
+        self._drop_fence()
+        self._process = process
+        self._health = Health(served=process is not None and process.launch.served)
+        started = self._changes.in_force or self._wanted
+        if process is not None and started.is_paired:
+            self._fence = Fence(process, lambda: self._changes.in_force or started)
+
+    def _drop_fence(self) -> None:
+        if self._fence is not None:
+            self._fence.close()
+            self._fence = None
 
     def _prepare(self) -> float:
         self._held.store()
@@ -190,17 +212,14 @@ class Keeper:
         if self._changes.is_pending(self._wanted):
             self._changes.refuse_unless_it_renders(self._wanted)
         instance = self._changes.to_start(self._wanted)
-        self._upgrade.adopt_unrecorded(self._changes.in_force or instance)
-        self._upgrade.finish_returning(instance)
-        instance.check_store(self._chronicle.history.served_store_id)
-        if activity := self._upgrade.advance(instance):
+        if activity := self._stores.advance(instance, self._changes.in_force or instance):
             self._publish(Phase.STARTING, activity)
             return 0
-        command = instance.set_up()
+        command = instance.set_up(self._stores.enter(instance))
         self._changes.record(instance)
-        launch, child = instance.launch(command)
-        self._process = Process(self._paths, launch, child, self._wake.set)
-        self._health, self._probe_at, self._change_delay = Health(), 0.0, ""
+        launch, child = instance.launch(command, served=self._stores.has_served(instance))
+        self._attend(Process(self._paths, launch, child, self._wake.set))
+        self._probe_at, self._change_delay = 0.0, ""
         self._publish(Phase.STARTING, self._failures.last_reason or "The broker is starting.")
         return 0
 
@@ -222,6 +241,11 @@ class Keeper:
         health = self._health = self._health.after(probe)
         if health.served:
             self._note_that_it_serves(process, instance)
+        elif health.standing_by:
+            self._note_that_it_stands_by(process)
+            # Right after a probe, so that one which has just taken over is seldom the one to go.
+            if self._changes.is_pending(self._wanted) and self._change_standby():
+                return self._stop(signal.SIGTERM)
         self._publish_health(process)
         processes.trim_output(self._paths)
         pause = health.seconds_to_next_probe(process.uptime)
@@ -233,24 +257,39 @@ class Keeper:
     def _apply_change(self, process: Process) -> None:
         try:
             self._held.store()
+            self._stores.record_roster(self._wanted)
             self._changes.apply(self._wanted)
-        except OSError as error:
+        except (OSError, Blocked) as error:
             self._change_delay = f"A change is waiting. {explain_error(error)}"
         else:
             self._change_delay = ""
             if self._health.limits is not None:  # else the probe that follows completes the report
                 self._publish_health(process)
 
+    def _change_standby(self) -> bool:
+        """Returns whether only a restart can give it the wanted generation."""
+        wanted, self._change_delay = self._wanted, ""
+        try:
+            self._held.store()
+            self._stores.record_roster(wanted)
+            return self._changes.needs_restart(wanted, served=self._stores.has_served(wanted))
+        except (OSError, Blocked) as error:
+            self._change_delay = f"A change is waiting. {explain_error(error)}"
+            return False
+
+    def _note_that_it_stands_by(self, process: Process) -> None:
+        process.note_standing_by()
+        if not self._health.silences and process.standing_by_for >= PAIR_STABLE_SECONDS:
+            self._failures.forgive()
+
     def _note_that_it_serves(self, process: Process, instance: Instance) -> None:
-        store_id = instance.workload.store_id
-        if self._chronicle.history.served_store_id != store_id:
-            self._chronicle.remember(served_store_id=store_id)
         process.note_serving()
-        stable = self._health.phase is Phase.READY and process.serving_for >= STABLE_SECONDS
+        enough = PAIR_STABLE_SECONDS if instance.is_paired else STABLE_SECONDS
+        stable = self._health.phase is Phase.READY and process.serving_for >= enough
         if stable:
             self._failures.forgive()
         with suppress(OSError, ActionableError):  # the next probe tries again
-            self._upgrade.note_serving(instance, process.launch.build, stable=stable)
+            self._stores.note_serving(instance, process.launch.build, stable=stable)
 
     def _stop(self, number: signal.Signals) -> float:
         process = self._process
@@ -259,7 +298,8 @@ class Keeper:
             processes.send_signal(self._paths, number)
         elif process.asked_to_stop_at is None:
             self._held.store()  # on a full disk, a broker that we stop could not start again
-            if self._wanted.spec.desired is Desired.RUNNING:
+            spec = self._wanted.spec
+            if spec.desired is Desired.RUNNING and spec.boot != process.launch.boot:
                 self._check_successor()
             if processes.send_signal(self._paths, number):
                 process.asked_to_stop_at = time.monotonic()
@@ -269,12 +309,12 @@ class Keeper:
     def _check_successor(self) -> None:
         """The old process serves on if the new one is known not to start."""
         self._wanted.draft()
-        self._upgrade.adopt_unrecorded(self._changes.in_force or self._wanted)
-        self._upgrade.check(self._wanted)
+        self._stores.check_successor(self._wanted, self._changes.in_force or self._wanted)
 
     def _remove(self) -> float | None:
         # On a full disk the tombstone must wait, and the old spec must not outlive it.
         self._held.drop_outdated_file()
+        self._stores.discard_shared(self._wanted.spec)
         self._wanted.remove()
         self._changes.in_force = None
         self._chronicle.forget_history()
@@ -290,7 +330,8 @@ class Keeper:
         if not isinstance(error, ActionableError | OSError):
             log.error("Keeping %s failed.", self._thread.name, exc_info=error)
         reason = explain_error(error)
-        self._failures.add(reason, cheap_to_retry=isinstance(error, Blocked | OSError))
+        cheap_to_retry = isinstance(error, Blocked | OSError)
+        self._failures.add(reason, at_most=RECHECK_SECONDS if cheap_to_retry else math.inf)
         busy_ports = error.busy_ports if isinstance(error, Blocked) else ()
         self._publish(Phase.FAILING, reason, busy_ports=busy_ports)
         return max(self._failures.seconds_to_retry, _POLL_SECONDS)
@@ -316,7 +357,7 @@ class Keeper:
         self, phase: Phase, detail: str = "", about: InstanceSpec | None = None, **facts: object
     ) -> None:
         facts["refused_change"] = self._changes.refusal_of(self._wanted)
-        facts["store_build"] = self._upgrade.committed_build(self._changes.in_force or self._wanted)
+        facts["store_build"] = self._stores.committed_build(self._changes.in_force or self._wanted)
         report = self._describe(about or self._wanted.spec, phase, detail)
         self._chronicle.publish(report.model_copy(update=facts))
 

@@ -52,6 +52,10 @@ class InstancePaths:
         return self.workspace / "store"
 
     @property
+    def shared_store_link(self) -> Path:
+        return self.workspace / "shared"
+
+    @property
     def store_marker(self) -> Path:
         return self.store / "identity.json"
 

@@ -69,6 +69,18 @@ class LiveChanges:
         else:
             self.record(wanted)
 
+    def needs_restart(self, wanted: Instance, *, served: bool) -> bool:
+        """For a standby, which has no broker to change. If not, it is in force or refused."""
+        assert self.in_force is not None
+        try:
+            if not wanted.carry_over(self.in_force, served=served):
+                return True
+        except ActionableError as error:
+            self._refuse(wanted, error)
+        else:
+            self.record(wanted)
+        return False
+
     def refuse_unless_it_renders(self, wanted: Instance) -> None:
         """For a change that finds the broker down, and must not keep it down."""
         try:

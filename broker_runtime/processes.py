@@ -132,6 +132,7 @@ class Process:
         self._paths = paths
         self._known_since = time.monotonic()
         self._serving_since: float | None = None
+        self._standby_since: float | None = None
         if not self.ended:
             threading.Thread(
                 target=self._await_exit, args=(paths.lock, child, on_exit), daemon=True
@@ -145,6 +146,14 @@ class Process:
     def serving_for(self) -> float:
         """Unlike the uptime, it leaves out a journal's recovery."""
         return 0.0 if self._serving_since is None else time.monotonic() - self._serving_since
+
+    @property
+    def standing_by_for(self) -> float:
+        return 0.0 if self._standby_since is None else time.monotonic() - self._standby_since
+
+    def note_standing_by(self) -> None:
+        if self._standby_since is None:
+            self._standby_since = time.monotonic()
 
     def note_serving(self) -> None:
         if self._serving_since is None:

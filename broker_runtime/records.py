@@ -37,6 +37,8 @@ class History(Record):
     deaths: int = 0
     last_death: str = ""
     served_store_id: str | None = None  # from then on, an empty store means lost data
+    joined_store_id: str | None = None  # it was in the shared directory, and is never made again
+    shared_id: str | None = None  # of that directory
 
 
 class StoreMarker(Record):
@@ -45,6 +47,7 @@ class StoreMarker(Record):
     copy_build: str | None = None  # set while an upgrade is on trial
     has_served: bool = False  # the build on trial has
     returning: bool = False  # the copy is being put back
+    retired: bool = False  # its messages have gone to the shared directory
 
 
 class Command(BaseModel):
@@ -54,6 +57,7 @@ class Command(BaseModel):
     environment: dict[str, str]
     needed_files: tuple[Path, ...]  # when one is gone, the engine must be prepared again
     shared_directories: tuple[Path, ...]  # outside the workspace, and read by the broker
+    active_marker: str | None = None  # in the workspace; a member of a pair makes it on taking over
 
 
 class Rendering(Record):
@@ -81,3 +85,4 @@ class Launch(Record):
     build: str | None = None
     cgroups: tuple[Path, ...] = ()
     served: bool = False  # a probe has logged in to it
+    active_marker: str | None = None  # as in the command, so only for a member of a pair

@@ -1,8 +1,9 @@
 """Stopping an installation's brokers when no agent is running."""
 
+import os
 import signal
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from broker_runtime import processes
@@ -10,9 +11,11 @@ from broker_runtime.decisions import STOP_GRACE_SECONDS
 from broker_runtime.front import stop_front
 from broker_runtime.layout import InstancePaths, NodePaths
 from broker_runtime.node_lock import hold_node
+from broker_runtime.records import Launch
 from plumbing.errors import ActionableError
 
 _KILL_SECONDS = 10.0
+_STANDBY_GRACE_SECONDS = 3.0
 
 
 def running_brokers(home: Path) -> list[tuple[str, int]]:
@@ -34,8 +37,10 @@ def stop_all(home: Path, grace_seconds: float = STOP_GRACE_SECONDS) -> int:
             stop_front(node)
             instances += [node.instance(instance_id) for instance_id in node.instance_ids()]
         running = [paths for paths in instances if processes.is_running(paths)]
-        stubborn = _signal_and_wait(running, signal.SIGTERM, grace_seconds)
-        survivors = _signal_and_wait(stubborn, signal.SIGKILL, _KILL_SECONDS)
+        # A standby would take over from an instance that stopped before it.
+        standbys = list(filter(_is_standby, running))
+        survivors = _stop(standbys, min(grace_seconds, _STANDBY_GRACE_SECONDS))
+        survivors += _stop([paths for paths in running if paths not in standbys], grace_seconds)
         for paths in instances:
             if paths not in survivors:
                 processes.clear_launch(paths)
@@ -43,6 +48,19 @@ def stop_all(home: Path, grace_seconds: float = STOP_GRACE_SECONDS) -> int:
             names = ", ".join(paths.records.name for paths in survivors)
             raise ActionableError(f"Even SIGKILL did not end {names}. Does their disk answer?")
         return len(running)
+
+
+def _is_standby(paths: InstancePaths) -> bool:
+    """The process says so itself, since it may have taken over while no agent ran."""
+    with suppress(ActionableError, OSError):
+        if (launch := Launch.load(paths.launch)) and launch.active_marker:
+            return not os.path.lexists(paths.workspace / launch.active_marker)
+    return False
+
+
+def _stop(running: list[InstancePaths], grace_seconds: float) -> list[InstancePaths]:
+    stubborn = _signal_and_wait(running, signal.SIGTERM, grace_seconds)
+    return _signal_and_wait(stubborn, signal.SIGKILL, _KILL_SECONDS)
 
 
 def _signal_and_wait(

@@ -56,11 +56,7 @@ class StoreUpgrade:
             return
         if _line(build) > _line(marker.build):
             self._copy.check_possible()
-        elif _line(build) < _line(marker.build):
-            raise Blocked(
-                f"The message store has been in use with engine {marker.build}, so the older"
-                f" {build} cannot start on it: going back would lose messages."
-            )
+        refuse_older_line(build, marker.build)
 
     def finish_returning(self, instance: Instance) -> None:
         if (marker := self._marker(instance)) and marker.returning:
@@ -146,13 +142,21 @@ class StoreUpgrade:
         return changed
 
     def _marker(self, instance: Instance) -> StoreMarker | None:
-        """None also for another broker's store, which is not ours to touch."""
-        marker = StoreMarker.load(self._paths.store_marker)
-        return marker if marker and marker.store_id == instance.workload.store_id else None
+        """None also for a retired store or another broker's, which are not ours to touch."""
+        marker = instance.local_store_marker()
+        return None if marker is None or marker.retired else marker
 
     @property
     def _name(self) -> str:
         return self._paths.workspace.name
+
+
+def refuse_older_line(build: str, store_build: str | None) -> None:
+    if store_build is not None and _line(build) < _line(store_build):
+        raise Blocked(
+            f"The message store has been in use with engine {store_build}, so the older"
+            f" {build} cannot start on it: going back would lose messages."
+        )
 
 
 def _line(build: str) -> tuple[int, ...]:

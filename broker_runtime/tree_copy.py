@@ -65,6 +65,25 @@ def copy_tree(source: Path, target: Path, include: NameFilter) -> Generator[int,
     sync_directory(target.parent)
 
 
+def verify_tree(source: Path, target: Path, include: NameFilter) -> Generator[int, None, None]:
+    """Compares each file with its copy as the disk has it. Yields the bytes done, likewise."""
+    with _opened(source, os.O_RDONLY | os.O_DIRECTORY) as directory:
+        for entry in _walk(directory, Path(), include):
+            if stat.S_ISREG(entry.status.st_mode):
+                yield from _verify_file(entry, target / entry.path)
+
+
+def _verify_file(entry: _Entry, copy: Path) -> Iterator[int]:
+    with _opened(entry.path.name, _READ, entry.parent) as source, _opened(copy, _READ) as target:
+        if sys.platform == "linux":
+            os.posix_fadvise(target, 0, 0, os.POSIX_FADV_DONTNEED)
+        size = entry.status.st_size
+        for offset in range(0, size + 1, _CHUNK_BYTES):
+            if os.pread(source, _CHUNK_BYTES, offset) != os.pread(target, _CHUNK_BYTES, offset):
+                raise ActionableError(f"The copy of the message store differs in {entry.path}.")
+            yield min(_CHUNK_BYTES, size - offset) * entry.allocated // max(size, 1)
+
+
 def _walk(directory: int, path: Path, include: NameFilter) -> Iterator[_Entry]:
     """A directory comes after its entries."""
     if len(path.parts) > _MAX_DEPTH:

@@ -10,7 +10,7 @@ from pathlib import Path
 from broker_runtime.activemq import packages
 from broker_runtime.activemq.launcher_input import launcher_input
 from broker_runtime.activemq.management import apply_changes
-from broker_runtime.activemq.probe import probe
+from broker_runtime.activemq.probe import is_silent, probe
 from broker_runtime.activemq.toolchain import Toolchain
 from broker_runtime.driver import ProbeResult
 from broker_runtime.records import Command
@@ -89,15 +89,20 @@ class ActiveMqDriver:
         toolchain = Toolchain.find(workload.build, cache)
         if toolchain is None or not toolchain.is_built:
             return None
-        return toolchain.command(jvm_options(workload, placement))
+        command = toolchain.command(jvm_options(workload, placement))
+        marker = None if workload.pairing is None else render_broker.ACTIVE_MARKER
+        return command.model_copy(update={"active_marker": marker})
 
     def secrets(self, workload: Workload) -> bytes:
         return launcher_input(workload)
 
     def has_journal(self, workspace: Path) -> bool:
-        if os.path.lexists(workspace / render_broker.NO_JOURNAL_MARKER):
+        return self.holds_journal(workspace / render_broker.LOCAL_STORE)
+
+    def holds_journal(self, store: Path) -> bool:
+        if os.path.lexists(store / render_broker.NEEDS_NO_JOURNAL):
             return True  # it was wiped with consent, or the broker is not persistent
-        return any((workspace / render_broker.JOURNAL_DIRECTORY).glob("db-*.log"))
+        return any((store / render_broker.JOURNAL).glob("db-*.log"))
 
     def resolve_build(self, build: str, cache: Path, progress: ProgressSink) -> str:
         return packages.resolve_build(build, cache, progress)
@@ -128,6 +133,9 @@ class ActiveMqDriver:
 
     def probe(self, workload: Workload, address: str, *, starting: bool) -> ProbeResult:
         return probe(workload, address, starting=starting)
+
+    def is_silent(self, workload: Workload) -> bool:
+        return is_silent(workload)
 
     def cause_of_death(self, output: str) -> str | None:
         for line in output.splitlines():

@@ -15,7 +15,12 @@ from broker_runtime.network import local_address
 from broker_runtime.workspace import broker_uid
 from contracts.reports import LimitsInForce
 from contracts.specs import Workload
-from engine_rules.activemq.render import CERTIFICATE_ATTRIBUTE, STATUS_ATTRIBUTES, STATUS_MBEAN
+from engine_rules.activemq.render import (
+    CERTIFICATE_ATTRIBUTE,
+    STANDBY_ATTRIBUTE,
+    STATUS_ATTRIBUTES,
+    STATUS_MBEAN,
+)
 from plumbing.errors import ActionableError
 
 PROBE_USER = "@probe"
@@ -32,12 +37,16 @@ def probe(workload: Workload, address: str, *, starting: bool) -> ProbeResult:
         try:
             state = _read_state(workload)
         except OSError as error:
+            if workload.pairing is not None and isinstance(error, TimeoutError):
+                return ProbeResult(Answer.SILENT, f"Java gave no answer in {_TIMEOUT_SECONDS} s.")
             waiting = isinstance(error, ConnectionRefusedError | TimeoutError)
             detail = "Java is starting." if waiting else f"Cannot read the broker's state: {error}"
             return ProbeResult(Answer.REFUSED, detail)
         if state is None:
             detail = "The broker is opening its store and listeners; a large journal takes long."
             return ProbeResult(Answer.REFUSED, detail)
+        if state.answer is Answer.STANDING_BY:
+            return state
     answer, detail = _try_to_log_in(workload, address)
     if state is None and answer is Answer.LOGGED_IN:
         try:
@@ -45,6 +54,14 @@ def probe(workload: Workload, address: str, *, starting: bool) -> ProbeResult:
         except OSError as error:
             detail = f"Cannot read the broker's state: {error}"
     return replace(state, answer=answer, detail=detail) if state else ProbeResult(answer, detail)
+
+
+def is_silent(workload: Workload) -> bool:
+    try:
+        _read(workload, STANDBY_ATTRIBUTE)
+    except OSError as error:
+        return isinstance(error, TimeoutError)
+    return False
 
 
 @contextmanager
@@ -108,8 +125,11 @@ def _certificate_in_force(workload: Workload) -> str:
 
 
 def _read_state(workload: Workload) -> ProbeResult | None:
-    """None until every listener is open. Attributes are read in order, and Serving is first."""
-    status = _read(workload, STATUS_ATTRIBUTES)
+    """None while it starts. Attributes are read in order, and Serving is first."""
+    of_pairs = () if workload.pairing is None else (STANDBY_ATTRIBUTE,)
+    status = _read(workload, (*STATUS_ATTRIBUTES, *of_pairs))
+    if status.get(STANDBY_ATTRIBUTE):
+        return ProbeResult(Answer.STANDING_BY)
     if not (status["Serving"] and status["StoreBytes"] and status["TempBytes"]):
         return None
     limits = LimitsInForce(

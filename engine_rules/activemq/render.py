@@ -16,6 +16,7 @@ LOG_DIRECTORY = "logs"
 CHANGES_MBEAN = "mqplane:type=Changes"
 STATUS_MBEAN = "mqplane:type=Status"
 CERTIFICATE_ATTRIBUTE = "Certificate"
+STANDBY_ATTRIBUTE = "Standby"
 STATUS_ATTRIBUTES = (
     "Serving",
     "HeapBytes",
@@ -59,7 +60,7 @@ _LOGGING = f"""\
 
 _READABLE = "".join(
     f"\n      <attribute mode='read'>{name}</attribute>"
-    for name in (*STATUS_ATTRIBUTES, CERTIFICATE_ATTRIBUTE)
+    for name in (*STATUS_ATTRIBUTES, CERTIFICATE_ATTRIBUTE, STANDBY_ATTRIBUTE)
 )
 # With no command allowed in general, only what `allow` names is left.
 _POLICY = f"""\

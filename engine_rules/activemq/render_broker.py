@@ -6,18 +6,21 @@ from urllib.parse import urlencode
 
 from lxml import etree
 
-from contracts.specs import Limits, Listener, Workload
+from contracts.specs import Limits, Listener, StoreKind, Workload
 from engine_rules.activemq.render_database import set_database_store
 from engine_rules.activemq.render_network import set_networking
 from engine_rules.activemq.render_plugins import set_authorization
 from engine_rules.activemq.render_xml import BEANS, Element, Unrenderable, parse, part, tag
 from engine_rules.rendering import Placement
 
-JOURNAL_DIRECTORY = "store/kahadb"
-SCHEDULER_DIRECTORY = "store/scheduler"
+LOCAL_STORE = "store"
+SHARED_STORE = "shared"  # the node's link to a pair's store
+JOURNAL, SCHEDULER, NEEDS_NO_JOURNAL = "kahadb", "scheduler", "kahadb/needs-no-journal"
+JOURNAL_DIRECTORY = f"{LOCAL_STORE}/{JOURNAL}"
+SCHEDULER_DIRECTORY = f"{LOCAL_STORE}/{SCHEDULER}"
 WORK_DIRECTORY = "work"
 ADMISSION_MARKER = f"{WORK_DIRECTORY}/client-admitted"
-NO_JOURNAL_MARKER = f"{JOURNAL_DIRECTORY}/needs-no-journal"
+ACTIVE_MARKER = f"{WORK_DIRECTORY}/active"
 MAX_FRAME_BYTES = 100 * 1024 * 1024
 
 _MIB = 1024 * 1024
@@ -46,7 +49,7 @@ def render_broker_xml(workload: Workload, placement: Placement) -> str:
             "brokerName": placement.broker_id,  # never its name, which the tenant chose
             "dataDirectory": WORK_DIRECTORY,
             "tmpDataDirectory": f"{WORK_DIRECTORY}/temp-store",
-            "schedulerDirectory": SCHEDULER_DIRECTORY,
+            "schedulerDirectory": f"{store_directory(workload)}/{SCHEDULER}",
             # Only the launcher may change these two, once it has looked into the store.
             "persistent": "true",
             "deleteAllMessagesOnStartup": "false",
@@ -58,7 +61,7 @@ def render_broker_xml(workload: Workload, placement: Placement) -> str:
         }
     )
     part(broker, "managementContext", "managementContext").set("createConnector", "false")
-    _set_store(broker, workload.limits)
+    _set_store(broker, workload)
     set_database_store(broker, workload)
     set_networking(broker, workload)
     _set_connectors(broker, workload, placement.listen_address)
@@ -67,6 +70,11 @@ def render_broker_xml(workload: Workload, placement: Placement) -> str:
     beans.append(broker)
     etree.indent(beans)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{etree.tostring(beans, encoding="unicode")}\n'
+
+
+def store_directory(workload: Workload) -> str:
+    shared = workload.pairing is not None and workload.pairing.store is StoreKind.SHARED
+    return SHARED_STORE if shared else LOCAL_STORE
 
 
 def wiping_settings(configuration: str) -> list[str]:
@@ -85,9 +93,10 @@ def journal_file_bytes(limits: Limits) -> int:
     return min(32 * _MIB, max(_MIB, limits.store_bytes // 16))
 
 
-def _set_store(broker: Element, limits: Limits) -> None:
+def _set_store(broker: Element, workload: Workload) -> None:
+    limits = workload.limits
     kahadb = part(broker, "persistenceAdapter", "kahaDB")
-    kahadb.set("directory", JOURNAL_DIRECTORY)
+    kahadb.set("directory", f"{store_directory(workload)}/{JOURNAL}")
     kahadb.set("journalMaxFileLength", str(journal_file_bytes(limits)))
 
     usage = part(broker, "systemUsage", "systemUsage")

@@ -9,12 +9,14 @@ from engine_rules.activemq.render import (
     USERS_FILE,
 )
 from engine_rules.activemq.render_broker import (
+    ACTIVE_MARKER,
     ADMISSION_MARKER,
-    JOURNAL_DIRECTORY,
-    NO_JOURNAL_MARKER,
-    SCHEDULER_DIRECTORY,
+    JOURNAL,
+    NEEDS_NO_JOURNAL,
+    SCHEDULER,
     WORK_DIRECTORY,
     journal_file_bytes,
+    store_directory,
     wiping_settings,
 )
 from engine_rules.rendering import Placement
@@ -44,6 +46,7 @@ def jvm_options(workload: Workload, placement: Placement) -> list[str]:
     limits = workload.limits
     micro = limits.memory_bytes <= _MICRO_BYTES
     ipv6 = ":" in placement.listen_address
+    store = store_directory(workload)
     properties = {
         "file.encoding": "UTF-8",
         "user.timezone": "UTC",
@@ -64,16 +67,26 @@ def jvm_options(workload: Workload, placement: Placement) -> list[str]:
         "mqplane.brokerFile": BROKER_FILE,
         "mqplane.usersFile": USERS_FILE,
         "mqplane.policyFile": POLICY_FILE,
-        "mqplane.journalDirectory": JOURNAL_DIRECTORY,
+        "mqplane.journalDirectory": f"{store}/{JOURNAL}",
         "mqplane.journalFileBytes": journal_file_bytes(limits),
-        "mqplane.schedulerDirectory": SCHEDULER_DIRECTORY,
+        "mqplane.schedulerDirectory": f"{store}/{SCHEDULER}",
         "mqplane.admissionMarker": ADMISSION_MARKER,
-        "mqplane.noJournalMarker": NO_JOURNAL_MARKER,
+        "mqplane.noJournalMarker": f"{store}/{NEEDS_NO_JOURNAL}",
         "mqplane.wipingSettings": ",".join(wiping_settings(workload.configuration)),
         "mqplane.managementPort": workload.management_port,
         "mqplane.connections": limits.connections,
         "mqplane.diskReserve": placement.disk_reserve_bytes,
     }
+    if workload.pairing is not None:
+        properties |= {
+            "mqplane.pairStore": workload.pairing.store.value,
+            "mqplane.instanceId": placement.instance_id,
+            "mqplane.build": workload.build,
+            "mqplane.activeMarker": ACTIVE_MARKER,
+            "mqplane.rehearsalDirectory": f"{WORK_DIRECTORY}/rehearsal",
+            "mqplane.notesDirectory": f"{store}/notes",
+            "mqplane.rostersDirectory": f"{store}/rosters",
+        }
     return [
         *(_MICRO_OPTIONS if micro else _LARGER_OPTIONS),
         f"-Xmx{heap_bytes(limits.memory_bytes) // _MIB}m",

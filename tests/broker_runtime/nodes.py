@@ -20,12 +20,12 @@ CACHE = cache_dir()
 
 
 class Node:
-    def __init__(self, home, *, drivers=DRIVERS, listen="127.0.0.1", disk_reserve=0):
+    def __init__(self, home, *, drivers=DRIVERS, listen="127.0.0.1", disk_reserve=0, shared=None):
         self.home = home
         self.layout = NodePaths.of(home, "node-1")
         self.layout.create()
         hierarchy = cgroups.find_hierarchy()
-        self._site = Site(self.layout, CACHE, listen, disk_reserve, hierarchy, drivers)
+        self._site = Site(self.layout, CACHE, listen, disk_reserve, hierarchy, drivers, shared)
         self._specs = SpecStore(self.layout, Identity("n-1", (Key.generate().to_text(),), ""))
         self.start()
 

@@ -1,10 +1,13 @@
 package mqplane;
 
 import java.io.File;
+import java.io.IOException;
 import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 
 /**
- * After a checkpoint on a full disk, KahaDB's index can look sound and lack acknowledged messages.
+ * KahaDB forgets the index pages that it failed to write, and its next checkpoint says that the
+ * index is up to date. So after a full disk an index can look sound and lack acknowledged messages.
  * The journal has them all, and KahaDB rebuilds a missing index from it at the next start.
  */
 final class Index {
@@ -12,21 +15,43 @@ final class Index {
 
     /** If it returns true, the process must end. Deleting needs no free space. */
     static boolean discardIfDiskIsFull(BrokerService broker, Throwable error) {
-        File directory;
+        if (!Standby.mayTouchStore() || !broker.isPersistent()) {
+            return false;
+        }
+        String cause = error == null ? "" : Causes.explain(error);
+        boolean saidSo = cause.contains("No space left") || cause.contains("quota exceeded");
+        boolean discarded = false;
+        for (File directory : new File[] {journalOf(broker), schedulerOf(broker)}) {
+            if (directory != null && directory.isDirectory()
+                    && (saidSo || directory.getUsableSpace() < FULL_BELOW_BYTES)) {
+                SharedStore.confirm(); // the index may be another instance's by now
+                discard(directory);
+                discarded = true;
+            }
+        }
+        return discarded;
+    }
+
+    /** The messages' index or the scheduler's, whichever the directory holds. */
+    static void discard(File directory) {
+        for (String name : new String[] {"db", "scheduleDB"}) {
+            for (String suffix : new String[] {".redo", ".free", ".data"}) {
+                new File(directory, name + suffix).delete();
+            }
+        }
+    }
+
+    private static File journalOf(BrokerService broker) {
         try {
-            directory = broker.getPersistenceAdapter().getDirectory();
-        } catch (Exception noStore) {
-            return false;
+            return broker.getPersistenceAdapter() instanceof KahaDBPersistenceAdapter store
+                ? store.getDirectory()
+                : null;
+        } catch (IOException | RuntimeException noStore) {
+            return null;
         }
-        if (!broker.isPersistent() || directory == null || !directory.isDirectory()) {
-            return false;
-        }
-        boolean saidSo = error != null && Causes.explain(error).contains("No space left");
-        if (!saidSo && directory.getUsableSpace() >= FULL_BELOW_BYTES) {
-            return false;
-        }
-        new File(directory, "db.redo").delete();
-        new File(directory, "db.data").delete();
-        return true;
+    }
+
+    private static File schedulerOf(BrokerService broker) {
+        return broker.isSchedulerSupport() ? broker.getSchedulerDirectoryFile() : null;
     }
 }

@@ -48,12 +48,14 @@ public final class Launcher {
         }
         int connections = Integer.getInteger("mqplane.connections");
         CompletableFuture<SetUp> pending = new CompletableFuture<>();
+        CompletableFuture<Void> managed = new CompletableFuture<>();
         inBackground("set-up", () -> {
             Tls tls = new Tls(new Identity(secrets.section("tls")));
             Directory.use(Directory.of(secrets.section("directory")));
             SetUp made = new SetUp(tls, new Status(connections, tls), new Changes(tls));
             pending.complete(made);
             Management.start(made.status(), made.changes(), secrets.managementSecret());
+            managed.complete(null);
         });
 
         BrokerXml xml = new BrokerXml(path("brokerFile"));
@@ -72,17 +74,24 @@ public final class Launcher {
         plugins.add(
             next -> new Gate(next, users, admissions, secrets.managementSecret(), connections));
         Bridges.prepare(broker, secrets, setUp.tls(), plugins);
+        SharedStore.prepare(broker, plugins);
         broker.setPlugins(plugins.toArray(new BrokerPlugin[0]));
         noteStoreFailures(broker);
+        Standby.prepare(broker, setUp.tls());
         DatabaseStore.prepare(broker, secrets);
 
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(broker), "shutdown"));
+        if (Standby.isPaired()) {
+            managed.get(); // the node must be able to tell a hang in whoever holds the lock
+        }
+        SharedStore.awaitLock();
         try {
             broker.start();
         } catch (Exception error) {
             Index.discardIfDiskIsFull(broker, error); // a rebuild may have stopped half-way
             throw error;
         }
+        SharedStore.nowServing();
         wipeGuard.nowServing();
         setUp.changes().nowServing(broker, xml);
         admissions.open();
@@ -115,8 +124,7 @@ public final class Launcher {
                     storeFailure = error;
                     // ActiveMQ would ignore a full disk, and go on with an index that is wrong.
                     if (Index.discardIfDiskIsFull(broker, error)) {
-                        die("The disk is full", error);
-                        Runtime.getRuntime().halt(1); // even if it was being stopped
+                        halt("The disk is full", error);
                     }
                     super.handle(error);
                 }
@@ -126,6 +134,9 @@ public final class Launcher {
 
     private static void stop(BrokerService broker) {
         askedToStop = true;
+        if (!Standby.mayTouchStore()) {
+            Runtime.getRuntime().halt(0); // it has nothing to close
+        }
         if (Index.discardIfDiskIsFull(broker, null)) {
             Runtime.getRuntime().halt(0); // a clean stop would have to write
         }
@@ -143,11 +154,15 @@ public final class Launcher {
     }
 
     private static void die(String what, Throwable error) {
-        if (askedToStop) {
-            return;
+        if (!askedToStop) {
+            halt(error == null ? what + "." : what, error);
         }
+    }
+
+    /** Ends the process at once, even while it is being stopped. */
+    static void halt(String what, Throwable error) {
         try {
-            String reason = error == null ? what + "." : what + ": " + Causes.explain(error);
+            String reason = error == null ? what : what + ": " + Causes.explain(error);
             System.err.println(FATAL_PREFIX + reason);
             LoggerFactory.getLogger(Launcher.class).error(reason, error);
         } finally {
@@ -155,11 +170,11 @@ public final class Launcher {
         }
     }
 
-    private interface Work {
+    interface Work {
         void run() throws Exception;
     }
 
-    private static void inBackground(String name, Work work) {
+    static void inBackground(String name, Work work) {
         Thread thread = new Thread(() -> {
             try {
                 work.run();

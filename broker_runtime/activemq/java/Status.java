@@ -32,6 +32,11 @@ public final class Status implements StatusMBean {
         return serving.await(250, TimeUnit.MILLISECONDS);
     }
 
+    @Override
+    public boolean isStandby() {
+        return Standby.isReadyToTakeOver();
+    }
+
     /** Runtime.maxMemory leaves out a survivor space under some collectors. */
     @Override
     public long getHeapBytes() {

@@ -5,6 +5,9 @@ public interface StatusMBean {
     /** Waits a moment for the start to finish, so that the node learns of it without polling. */
     boolean isServing() throws InterruptedException;
 
+    /** It waits for the store's lock, and is ready to take over. */
+    boolean isStandby();
+
     long getHeapBytes();
 
     int getProcessors();

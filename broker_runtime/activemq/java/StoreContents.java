@@ -63,7 +63,7 @@ final class StoreContents {
         return queue.getMessageCount() > 0;
     }
 
-    private static boolean hasJournal(Path directory) throws IOException {
+    static boolean hasJournal(Path directory) throws IOException {
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "db-*.log")) {
             return files.iterator().hasNext();
         }

@@ -21,10 +21,14 @@ final class WipeGuard {
     WipeGuard(boolean ownerConsents) throws IOException {
         String settings = System.getProperty("mqplane.wipingSettings");
         wanted = settings.isEmpty() ? List.of() : List.of(settings.split(","));
-        allowed = !wanted.isEmpty() && (ownerConsents || storeHoldsNothing());
+        // On a pair, each failover is a start, and a standby may not even look into the store.
+        allowed = !wanted.isEmpty() && !Standby.isPaired()
+            && (ownerConsents || storeHoldsNothing());
         if (allowed) {
             // Or the node would take a journal never made, or just deleted, for a lost one.
             Markers.create(noJournalMarker);
+        } else if (!wanted.isEmpty() && Standby.isPaired()) {
+            LOG.warn("Withholding {}: a pair never wipes its store", wanted);
         } else if (!wanted.isEmpty()) {
             LOG.warn("Withholding {} until the owner consents: the store is not empty", wanted);
         }
