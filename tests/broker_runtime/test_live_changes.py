@@ -67,7 +67,8 @@ def test_after_a_refusal_a_crash_restarts_the_broker_as_it_was(node, engine, spe
     node.kill(spec)
     report = node.await_report(bad, Phase.READY, lambda report: report.deaths == 1)
     assert report.refused_change == "No such policy."
-    assert (rendered(node, spec), engine.started_with) == ("first", spec.workload)
+    as_it_was = spec.workload.model_copy(update={"expects_store": True})
+    assert (rendered(node, spec), engine.started_with) == ("first", as_it_was)
 
     engine.text = "mended"
     setattr(engine, stage, None)

@@ -59,7 +59,7 @@ def test_the_standby_takes_over_with_the_messages_and_the_latest_users(make_pair
 
     pid = standby.report.pid
     assert standby.send(expects_store=True).reaches(Phase.STANDBY).pid == pid
-    assert standby.send(logins=[login()]).reaches(Phase.STANDBY).deaths == 0
+    assert standby.send(logins=(login(),)).reaches(Phase.STANDBY).deaths == 0
     assert "slower" not in standby.node.broker_log(standby.spec)
     active.kill()
     assert standby.reaches(Phase.READY).store_build == build

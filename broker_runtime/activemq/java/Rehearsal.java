@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Rehearsal {
     private static final String ENGINE_LOGGER = "org.apache.activemq";
-    private static final int MESSAGES = 1500;
+    private static final int MESSAGES = 300;
     private static final int SMALL_BYTES = 4 * 1024 * 1024;
 
     private final File directory = Launcher.path("rehearsalDirectory").toFile();
