@@ -12,7 +12,6 @@ from benchmarks.first_message import PASSWORD, USER, fill_store, poll, seconds_t
 from benchmarks.plane import ScratchPlane
 from broker_runtime.activemq.packages import ensure_jars
 from engine_rules.registry import DEFAULT_ENGINE
-from mqplane.remote.messaging import tls_endpoint
 from mqplane.remote.native import Json
 from plumbing.errors import ActionableError
 from plumbing.locations import cache_dir
@@ -95,4 +94,4 @@ class Pair:
 
 
 def _stomp_port(instance: Json) -> int:
-    return int(tls_endpoint(instance, "stomp")["port"])
+    return next(int(each["port"]) for each in instance["endpoints"] if each["protocol"] == "stomp")

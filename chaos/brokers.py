@@ -9,7 +9,6 @@ from chaos.site import NODES, Site
 from chaos.wire import PASSWORD, USER, Listener
 from mqplane.remote.amazon import amazon_mq
 from mqplane.remote.configurations import create_empty, store
-from mqplane.remote.messaging import tls_endpoint
 from mqplane.remote.native import Json
 
 _NETWORK = "chaos"
@@ -80,7 +79,7 @@ class Brokers:
                 if not (process := _running(view["pid"])):
                     self.trouble = f"the API shows a process on {node} that does not run"
                     return False
-                port = tls_endpoint(view, "stomp")["port"]
+                (port,) = [e["port"] for e in view["endpoints"] if e["protocol"] == "stomp"]
                 listener = Listener(broker["name"], node, self._site.nodes[node].address, port)
                 instances.append(Instance(listener, process, view["phase"] == "ready"))
         self.instances = sorted(instances, key=lambda instance: instance.listener.broker)
