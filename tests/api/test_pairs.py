@@ -147,10 +147,16 @@ def test_a_live_change_is_current_only_once_the_standby_has_it(api, fleet, pair)
     assert fleet.starts == []
 
 
-def test_an_own_certificate_must_name_both_instances(api, pair):
+def test_an_own_certificate_must_name_both_instances(api):
+    fleet = PlayedFleet(api)
+    for name in "ab":
+        fleet.join(name, host_name=f"{name}.example.test")
+    pair = api.create(**PAIR)
+    fleet.settle()
     path = f"/brokers/{pair}/certificate"
-    refused = api.call("PUT", path, certify(authority(), "192.0.2.1").body, status=400)
-    assert "192.0.2.2" in refused["detail"]
+    refused = api.call("PUT", path, certify(authority(), "a.example.test").body, status=400)
+    assert "b.example.test" in refused["detail"]
+    assert api.call("PUT", path, certify(authority(), "*.example.test").body)["own"]
 
 
 def test_a_single_broker_becomes_a_pair(api, fleet, on_both_databases):
