@@ -37,10 +37,13 @@ final class DiskGuard extends BrokerFilter {
         File journal = broker.isPersistent()
             ? broker.getPersistenceAdapter().getDirectory()
             : broker.getDataDirectoryFile();
-        stores = List.of(
-            new Store(usage.getStoreUsage(), journal),
-            new Store(usage.getTempUsage(), broker.getDataDirectoryFile()),
-            new Store(usage.getJobSchedulerUsage(), broker.getSchedulerDirectoryFile()));
+        Store temp = new Store(usage.getTempUsage(), broker.getDataDirectoryFile());
+        stores = broker.getPersistenceAdapter() instanceof DatabaseMessages
+            ? List.of(temp) // the others are not on this node's disk
+            : List.of(
+                new Store(usage.getStoreUsage(), journal),
+                temp,
+                new Store(usage.getJobSchedulerUsage(), broker.getSchedulerDirectoryFile()));
     }
 
     /** Runs once the stores know their sizes, and before any listener opens. */
