@@ -49,7 +49,7 @@ def change_network(
 
 @router.delete("/networks/{network}")
 def delete_network(plane: ThePlane, caller: TheCaller, network: NameOrId) -> NetworkDeleted:
-    """Removes the links. Every message stays on the broker that holds it."""
+    """Removes the links. Queued messages stay on the broker that holds them."""
     return service.delete_network(plane, caller, network)
 
 

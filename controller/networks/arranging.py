@@ -59,6 +59,13 @@ def _check_beside(layout: Layout, others: list[Network]) -> None:
     for other in others:
         theirs = other.layout
         memberships.update(theirs.members & layout.members)
+        if shared := theirs.members & layout.members & (layout.leaving | theirs.leaving):
+            raise Conflict(
+                f"Broker {listed(shared)} cannot be drained while it is in two networks, because "
+                f"a drain takes every queue. The other network is [{other.name}]. Removing it by "
+                "force leaves its messages on it.",
+                "broker",
+            )
         if twice := sorted(arrow for arrow in theirs.arrows if frozenset(arrow) in ours):
             raise Conflict(
                 f"The network [{other.name}] already links [{twice[0][0]}] and [{twice[0][1]}].",

@@ -91,7 +91,9 @@ class Condition:
             return f"{name} is drained, and about to be unlinked"
         (drain,) = (e for e in self._network.links if e.drains and e.source_id == member.broker_id)
         heir = self._brokers[drain.target_id].name
-        progress = f"{name} is leaving, with {left} message{'s' * (left != 1)} to move to {heir}"
+        # However many jobs are scheduled, a broker counts them as one message.
+        what = "1 message, or jobs that are scheduled," if left == 1 else f"{left} messages"
+        progress = f"{name} is leaving, with {what} to move to {heir}"
         cause = self.why_down(drain)
         return f"{progress}, but that link is down: {cause}" if cause else progress
 

@@ -174,7 +174,7 @@ def delete_network(plane: Plane, caller: Caller, name_or_id: str) -> schemas.Net
         for broker in network.brokers.values():
             broker.update_instances(now(db))
             record(db, broker, "LeftNetwork", f"The network {network.name} is deleted.", caller)
-        message = f"Deleted {network.name}; every message stays on the broker that holds it."
+        message = f"Deleted {network.name}; queued messages stay on the broker that holds them."
         record(db, network, "DeleteNetwork", message, caller)
         db.delete(network)
         return schemas.NetworkDeleted(id=network.id, name=network.name)

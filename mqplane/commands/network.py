@@ -199,10 +199,10 @@ def wait_for(name: NetworkName, output: Output = Format.TABLE) -> None:
 def delete(
     name: NetworkName, yes: arguments.Yes = False, wait: Wait = True, output: Output = Format.TABLE
 ) -> None:
-    """Remove a network's links. Its brokers stay, each with the messages that it holds."""
+    """Remove a network's links. Its brokers stay, each with the messages in its queues."""
     api = Api()
     network = api.get("networks", name)
-    arguments.confirm(f"Delete {network['name']}? Messages stay on whichever broker has them.", yes)
+    arguments.confirm(f"Delete {network['name']}? Queued messages stay where they are.", yes)
     result = api.call("DELETE", "networks", network["id"])
     for member in network["members"] if wait else ():
         network_waiting.until_unlinked(api, member["id"])

@@ -374,6 +374,7 @@ def test_a_bad_change_is_refused_and_nothing_changes(api, played, on_both_databa
         ("DELETE", f"{NET}/members/a?force=true", None, 409, "only centre"),
         ("DELETE", f"{NET}/members/d", None, 404, "no member [d]"),
         ("DELETE", "/networks/line/members/c", None, 409, "[b] reach [d] only through [c]"),
+        ("DELETE", "/networks/line/members/b", None, 409, "other network is [net]"),
         ("POST", f"{NET}/members", {"broker": "b"}, 409, "member already"),
         ("POST", f"{NET}/members", {"broker": "nobody"}, 400, "no broker [nobody]"),
         ("POST", f"{NET}/members", {"broker": "d", "centre": True}, 409, "[line] already links"),
@@ -383,8 +384,9 @@ def test_a_bad_change_is_refused_and_nothing_changes(api, played, on_both_databa
         ("PATCH", "/networks/none", {}, 404, "no network [none]"),
     ]:
         refused(api, method, path, body, status, words)
-    for name in "db":
-        api.call("DELETE", f"/networks/line/members/{name}")
+    api.call("DELETE", "/networks/line/members/d")
+    refused(api, "POST", f"{NET}/members", {"broker": "d"}, 409, "other network is [line]")
+    api.call("DELETE", "/networks/line/members/b?force=true")
     refused(api, "DELETE", "/networks/line/members/c", None, 409, "last member")
 
 
