@@ -113,11 +113,11 @@ class Keeper:
         """Returns the seconds until the next step is due, or None if only news can make it so."""
         if (latest := self._held.latest) is not (former := self._wanted.spec):
             self._wanted = Instance(self._site, latest)
-            self._failures.forgive(
-                deaths=(latest.boot, latest.desired) != (former.boot, former.desired)
-            )
+            starts_over = (latest.boot, latest.desired) != (former.boot, former.desired)
+            self._failures.forgive(deaths=starts_over)
             self._preparation, self._probe_at, self._change_delay = None, 0.0, ""
-            self._stores.pause()
+            if starts_over:
+                self._stores.pause()
             self._handovers.cancel()
         self._observe_process()
         match decide(self._situation()):
@@ -279,15 +279,15 @@ class Keeper:
 
     def _note_that_it_stands_by(self, process: Process) -> None:
         process.note_standing_by()
-        if not self._health.silences and process.standing_by_for >= PAIR_STABLE_SECONDS:
-            self._failures.forgive()
+        stable = not self._health.silences and process.standing_by_for >= PAIR_STABLE_SECONDS
+        self._failures.forgive(deaths=stable)
 
     def _note_that_it_serves(self, process: Process, instance: Instance) -> None:
         process.note_serving()
         enough = PAIR_STABLE_SECONDS if instance.is_paired else STABLE_SECONDS
         stable = self._health.phase is Phase.READY and process.serving_for >= enough
-        if stable:
-            self._failures.forgive()
+        if stable or instance.is_paired:
+            self._failures.forgive(deaths=stable)
         with suppress(OSError, ActionableError):  # the next probe tries again
             self._stores.note_serving(instance, process.launch.build, stable=stable)
 

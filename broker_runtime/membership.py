@@ -1,5 +1,6 @@
 """An instance's dealings with its pair's shared store. None of them can hang its keeper."""
 
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,11 +10,11 @@ from broker_runtime.errands import Errands
 from broker_runtime.instance import Instance, Site
 from broker_runtime.shared_store import SharedStore
 from broker_runtime.store_upgrade import refuse_older_line
-from broker_runtime.workspace import Blocked
 from contracts.specs import InstanceSpec, Pairing
 from plumbing.errors import ActionableError
 
 _GLANCE_SECONDS = 1.0
+_AWAIT_SECONDS = 0.25
 
 
 class Membership:
@@ -37,9 +38,16 @@ class Membership:
         if self._conversion.is_copying:
             return self._conversion.advance(instance, self._store(instance))
         store = self._mounted_store(instance)
-        return (
-            self._conversion.advance(instance, store) if self._conversion.is_due(instance) else None
-        )
+        if self._conversion.is_due(instance):
+            return self._conversion.advance(instance, store)
+        awaited = instance.workload.expects_store and not self._has_known_store(instance)
+        if awaited and not self._errands.run(store.exists):
+            time.sleep(_AWAIT_SECONDS)
+            return (
+                f"The instance waits for the message store to appear in {store.path}. If the"
+                " broker is becoming a pair, the other instance is moving it there."
+            )
+        return None
 
     def join(self, instance: Instance) -> Path:
         """Returns where the store really is. It is made if the pair is new."""
@@ -99,11 +107,6 @@ class Membership:
 
     def _check_store(self, instance: Instance, store: SharedStore) -> None:
         workload = instance.workload
-        if not store.exists() and not self._has_known_store(instance):
-            raise Blocked(
-                f"The message store is not in {store.path}. The instance waits for it: if the"
-                " broker is becoming a pair, the other instance is moving it there."
-            )
         served = workload.expects_store or self._chronicle.has_served(workload.store_id)
         store.check_contents(instance.driver, served=served)
         store.check_membership(_pairing(instance))

@@ -30,7 +30,8 @@ class ShellEngine:
         self.apply_error = None
         self.applied = []
         self.started_with = None
-        self.probes = 0
+        self.probes = self.pulses = 0
+        self.silent = False
         self.locks = {}
 
     def learn_build(self, build, lock, cache):
@@ -67,6 +68,9 @@ class ShellEngine:
     def has_journal(self, workspace):
         return (workspace / "store/journal/1").exists()
 
+    def holds_journal(self, store):
+        return (store / "journal/1").exists()
+
     def apply(self, workload, workspace):
         if self.apply_error:
             raise self.apply_error
@@ -82,7 +86,13 @@ class ShellEngine:
         self.probes += 1
         if self.recovering or not _is_asleep():
             return ProbeResult(Answer.REFUSED, "Not yet.")
+        if self.answer is Answer.STANDING_BY:
+            return ProbeResult(self.answer)
         return ProbeResult(self.answer, limits=LIMITS, withheld=self.withheld)
+
+    def is_silent(self, workload):
+        self.pulses += 1
+        return self.silent
 
     def cause_of_death(self, output):
         return None

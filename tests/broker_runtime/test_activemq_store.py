@@ -3,12 +3,14 @@
 import pytest
 
 from broker_runtime.activemq.probe import probe
+from broker_runtime.shutdown import stop_all
 from contracts.reports import Phase
 from contracts.specs import Desired
 from engine_rules.activemq.render_broker import ADMISSION_MARKER
 from tests.broker_runtime.brokers import DRIVER, EVERY_BUILD, running_broker
 from tests.broker_runtime.clients import Stomp, drain, logs_in, prepare_transaction
-from tests.broker_runtime.specs import MIB, configured, revised
+from tests.broker_runtime.specs import MIB, configured, limited, revised
+from tests.support.disks import fill
 
 BOTH = 'deleteAllMessagesOnStartup="true" persistent="false"'
 DELETING = configured("", 'deleteAllMessagesOnStartup="true"')
@@ -105,3 +107,30 @@ def test_forgetting_admissions_follows_no_link(tmp_path, planted):
     DRIVER.forget_admissions(tmp_path)
     assert not DRIVER.has_admitted_client(tmp_path)
     assert [path.name for path in outside.iterdir()] == ["precious"]
+
+
+@pytest.mark.live
+@pytest.mark.root
+@pytest.mark.slow
+@pytest.mark.parametrize("build", EVERY_BUILD)
+def test_both_indexes_are_rebuilt_after_a_full_disk(small_disk, build):
+    scheduling = configured("", 'schedulerSupport="true"')
+    small = limited(store_bytes=32 * MIB)
+    with running_broker(
+        small_disk / "home", build, configuration=scheduling, limits=small
+    ) as broker:
+        with Stomp(broker.spec) as client:
+            client.send("queued", "other")
+            client.send("repeated", AMQ_SCHEDULED_PERIOD=1000, AMQ_SCHEDULED_REPEAT=999)
+        broker.node.supervisor.close()
+        fill(small_disk / "ballast")
+        stop_all(broker.node.home)
+        assert not list(broker.workspace.glob("store/*/*.data"))
+
+        (small_disk / "ballast").unlink()
+        broker.node.start()
+        broker.node.await_report(broker.spec, Phase.READY)
+        assert drain(broker.spec, "other") == ["queued"]
+        drain(broker.spec)
+        with Stomp(broker.spec) as client:
+            assert client.receive() == "repeated"

@@ -32,6 +32,8 @@ RUNNING, STOPPED, ABSENT = Desired.RUNNING, Desired.STOPPED, Desired.ABSENT
         (RUNNING, {"running_boot": 1, "stopping_for": STOP_GRACE_SECONDS}, Action.KILL),
         (STOPPED, {"running_boot": 2, "backing_off": True}, Action.TERMINATE),
         (STOPPED, {"running_boot": 2, "stopping_for": STOP_GRACE_SECONDS}, Action.KILL),
+        (STOPPED, {"running_boot": 2, "stopping_for": 10}, Action.TERMINATE),
+        (STOPPED, {"running_boot": 2, "stopping_for": 10, "paired": True}, Action.KILL),
         (STOPPED, {"prepared": False}, Action.REST),
         (ABSENT, {"running_boot": 2, "stopping_for": 0}, Action.KILL),
         (ABSENT, {"prepared": False, "backing_off": True}, Action.REMOVE),
@@ -50,6 +52,7 @@ def test_backoff_starts_at_nothing_then_grows_to_a_cap():
 LIMITS = LimitsInForce(**dict.fromkeys(LimitsInForce.model_fields, 1))
 SERVING = ProbeResult(Answer.LOGGED_IN, limits=LIMITS)
 SILENT, REFUSED = ProbeResult(Answer.SILENT), ProbeResult(Answer.REFUSED)
+WAITING = ProbeResult(Answer.STANDING_BY)
 
 
 @pytest.mark.parametrize(
@@ -59,6 +62,10 @@ SILENT, REFUSED = ProbeResult(Answer.SILENT), ProbeResult(Answer.REFUSED)
         ([ProbeResult(Answer.LOGGED_IN)], Phase.STARTING),
         ([ProbeResult(Answer.REFUSED, limits=LIMITS)], Phase.STARTING),
         ([REFUSED, SERVING], Phase.READY),
+        ([WAITING, SILENT, SILENT], Phase.STANDBY),
+        ([WAITING, SILENT, SILENT, SILENT], Phase.UNRESPONSIVE),
+        ([WAITING, REFUSED], Phase.STARTING),
+        ([WAITING, SERVING], Phase.READY),
         ([SERVING, *[REFUSED] * 5], Phase.READY),
         ([SERVING, SILENT, SILENT], Phase.READY),
         ([SERVING, SILENT, SILENT, REFUSED, SILENT], Phase.READY),

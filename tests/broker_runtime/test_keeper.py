@@ -245,3 +245,11 @@ def test_a_broker_reads_only_its_own_files(small_disk, make_node, engine, spec):
 @pytest.mark.root
 def test_no_broker_runs_as_root(node):
     assert "never run as root" in node.apply(make_spec(uid=0), Phase.FAILING).detail
+
+
+def test_a_stopped_spec_with_a_workload_runs_later_under_the_same_boot(node, spec):
+    for _ in range(2):
+        spec = revised(spec, desired=Desired.STOPPED)
+        assert node.apply(spec, Phase.STOPPED).pid is None
+        spec = revised(spec)
+        assert node.apply(spec).deaths == 0

@@ -84,7 +84,7 @@ def test_a_single_broker_becomes_a_pair_whose_frozen_member_is_replaced(make_pai
     single, partner = pair.members
     single.send(pairing=None).reaches(Phase.READY)
     store_message(single, "from before")
-    partner.send(expects_store=True).fails_with("is not in")
+    partner.send(expects_store=True).reaches(Phase.STARTING, lambda r: "to appear" in r.detail)
     single.send(reboot=True, pairing=pair.pairing, expects_store=True)
     active, standby = pair.roles()
 

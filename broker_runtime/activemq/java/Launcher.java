@@ -126,8 +126,13 @@ public final class Launcher {
                     if (Index.discardIfDiskIsFull(broker, error)) {
                         halt("The disk is full", error);
                     }
+                    setIgnoreNoSpaceErrors(false);
                     super.handle(error);
                 }
+
+                /** Going on after a failed write is what spoils the index. */
+                @Override
+                protected void allowIOResumption() {}
             });
         }
     }
