@@ -13,6 +13,7 @@ PASSWORD = "a benchmark password"
 POLL_SECONDS = 0.02
 _PATIENCE_SECONDS = 120
 _STORED_BYTES = 1024
+_BATCH = 1000
 
 Result = TypeVar("Result")
 
@@ -46,12 +47,12 @@ class Connection:
         headers = "destination:/queue/bench\npersistent:true\nreceipt:1"
         return self._ask(f"SEND\n{headers}\n\nhello").startswith(b"RECEIPT")
 
-    def send_many(self, count: int) -> bool:
-        """Only the last waits for a receipt."""
-        frame = f"SEND\ndestination:/queue/bench\npersistent:true\n\n{'x' * _STORED_BYTES}\0"
-        for _ in range(count - 1):
-            self._socket.sendall(frame.encode())
-        return self.send()
+    def send_batch(self, count: int) -> bool:
+        """In one transaction, which is much quicker than a write to disk for each."""
+        headers = "destination:/queue/bench\npersistent:true\ntransaction:batch"
+        sends = f"SEND\n{headers}\n\n{'x' * _STORED_BYTES}\0" * count
+        frames = f"BEGIN\ntransaction:batch\n\n\0{sends}COMMIT\ntransaction:batch\nreceipt:1\n\n"
+        return self._ask(frames).startswith(b"RECEIPT")
 
     def _ask(self, frame: str) -> bytes:
         self._socket.sendall(frame.encode() + b"\0")
@@ -71,7 +72,8 @@ def try_to_send(port: int, tls: ssl.SSLContext, user: str = USER, password: str 
 
 def fill_store(port: int, tls: ssl.SSLContext, messages: int) -> None:
     with Connection(port, tls) as connection:
-        if not (connection.log_in() and connection.send_many(messages)):
+        batches = (min(_BATCH, messages - sent) for sent in range(0, messages, _BATCH))
+        if not (connection.log_in() and all(map(connection.send_batch, batches))):
             raise ActionableError(f"The broker did not take {messages} messages.")
 
 
