@@ -1,12 +1,54 @@
 """What the launcher is told of links, and what it says of them. Bridges.java is the other side."""
 
+from urllib.parse import unquote_plus
+
 from broker_runtime.driver import Traffic
-from contracts.specs import Workload
+from contracts.reports import LinkReport
+from contracts.specs import Link, Workload
+from engine_rules.activemq.render import render_users
 
 
 def link_values(workload: Workload) -> dict[str, str]:
-    return {f"bridge.{login.username}": login.password for login in workload.bridge_logins}
+    values = {f"bridge.{login.username}": login.password for login in workload.bridge_logins}
+    values["links.host"] = workload.host_name
+    values["links.logins"] = render_users(workload.link_logins)
+    for link in workload.links:
+        values |= {f"link.{link.name}.{field}": value for field, value in _fields(link).items()}
+    return values
 
 
 def read_traffic(text: str) -> Traffic:
-    return Traffic()
+    links, queued = [], None
+    for line in text.splitlines():
+        match line.split(" "):
+            case ["link" | "declared" as kind, name, carried, trouble] if carried.isdecimal():
+                report = LinkReport(
+                    name=unquote_plus(name),
+                    declared=kind == "declared",
+                    up=not trouble,
+                    detail="".join(c if c.isprintable() else "?" for c in unquote_plus(trouble)),
+                    carried=int(carried),
+                )
+                links.append(report)
+            case ["queued", count] if count.isdecimal():
+                queued = int(count)
+    return Traffic(tuple(sorted(links, key=lambda link: (link.declared, link.name))), queued)
+
+
+def _fields(link: Link) -> dict[str, str]:
+    fields = {
+        "peer": link.peer_broker_id,
+        "userName": link.username,
+        "password": link.password,
+        "hops": str(link.hops),
+        "drains": str(link.drains),
+    }
+    lists = {
+        "address": tuple(f"{address.host}:{address.port}" for address in link.addresses),
+        "certificate": link.peer_certificates,
+        "included": link.included,
+        "excluded": link.excluded,
+    }
+    for name, items in lists.items():
+        fields |= {f"{name}.{number}": item for number, item in enumerate(items)}
+    return fields

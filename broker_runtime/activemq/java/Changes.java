@@ -3,14 +3,13 @@ package mqplane;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.security.AuthorizationMap;
 import org.slf4j.LoggerFactory;
 
 /** Changes a running broker. All that can be refused is done first, and changes nothing. */
 public final class Changes implements ChangesMBean {
-    private interface Step {
+    interface Step {
         void run() throws Exception;
     }
 
@@ -61,8 +60,7 @@ public final class Changes implements ChangesMBean {
         steps.add(() -> Directory.use(directory));
 
         // Before the users, so that a bridge that they close comes back with its new password.
-        Map<String, String> bridgePasswords = secrets.section("bridge");
-        steps.add(() -> Bridges.setPasswords(broker, bridgePasswords));
+        steps.add(Bridges.plan(secrets, tls));
 
         // Before the map, which would otherwise close a consumer that reads through a new group.
         Users users = new Users(Launcher.path("usersFile"));

@@ -7,7 +7,9 @@ import java.security.MessageDigest;
 import java.security.Principal;
 import java.security.cert.X509Certificate;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.broker.Broker;
@@ -80,10 +82,16 @@ final class Gate extends AbstractAuthenticationBroker {
     private synchronized Map<ConnectionContext, String> switchTo(Users replacement) {
         users = replacement;
         Map<ConnectionContext, String> reasons = new HashMap<>();
-        if (Directory.current() != null) {
-            return reasons;
-        }
         admittedByProtocol.values().forEach(admitted -> admitted.forEach((context, session) -> {
+            if (session.isBrokerContext()) {
+                if (!LinkLogins.exists(session.getUserName())) {
+                    reasons.put(context, "was deleted");
+                }
+                return;
+            }
+            if (Directory.current() != null) {
+                return;
+            }
             Set<Principal> now = replacement.principalsOf(session.getUserName());
             if (now != null && now.containsAll(session.getPrincipals())) {
                 session.setPrincipals(now);
@@ -124,6 +132,9 @@ final class Gate extends AbstractAuthenticationBroker {
         context.setSecurityContext(session);
         securityContexts.add(session);
         try {
+            if (session.isBrokerContext() && !LinkLogins.isOwn(session.getUserName())) {
+                prepareForLink(context);
+            }
             super.addConnection(context, info);
         } catch (Exception error) {
             release(context);
@@ -133,7 +144,29 @@ final class Gate extends AbstractAuthenticationBroker {
         }
     }
 
+    private void prepareForLink(ConnectionContext context) throws InterruptedException {
+        if (!getBrokerService().isAdvisorySupport()) {
+            throw new IllegalStateException("The peer has advisorySupport=false in its "
+                + "configuration, so a link cannot learn of its consumers.");
+        }
+        // After a failover, the old instance's connection may linger under the link's client id.
+        Set<ConnectionContext> stale = earlierConnectionsOf(context);
+        stale.forEach(earlier -> Session.close(earlier, "has connected again"));
+        awaitRelease(stale);
+    }
+
+    private synchronized Set<ConnectionContext> earlierConnectionsOf(ConnectionContext link) {
+        Set<ConnectionContext> earlier = new HashSet<>(admittedByProtocol.get(BRIDGES).keySet());
+        earlier.removeIf(other -> other == link || isGone(other)
+            || !Objects.equals(other.getClientId(), link.getClientId())
+            || !Objects.equals(other.getUserName(), link.getUserName()));
+        return earlier;
+    }
+
     private Set<Principal> logIn(String name, String password) {
+        if (Session.isLink(name)) {
+            return LinkLogins.logIn(name, password);
+        }
         if (Session.PROBE.equals(name)) {
             return MessageDigest.isEqual(password.getBytes(UTF_8), probePassword) ? Set.of() : null;
         }
@@ -147,7 +180,7 @@ final class Gate extends AbstractAuthenticationBroker {
         if (checked != users) {
             return false;
         }
-        String protocol = protocolOf(context);
+        String protocol = session.isBrokerContext() ? BRIDGES : protocolOf(context);
         Map<ConnectionContext, Session> admitted =
             admittedByProtocol.computeIfAbsent(protocol, unused -> new HashMap<>());
         if (admitted.size() >= limit) {
@@ -168,7 +201,7 @@ final class Gate extends AbstractAuthenticationBroker {
     }
 
     private boolean isAdmitted(ConnectionContext context) {
-        return admittedByProtocol.get(protocolOf(context)).containsKey(context);
+        return admittedByProtocol.values().stream().anyMatch(all -> all.containsKey(context));
     }
 
     /** Listeners are named protocol-tls and protocol-plain. Bridges come in by vm://. */

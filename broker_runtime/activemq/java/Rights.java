@@ -63,7 +63,7 @@ final class Rights extends AuthorizationBroker {
 
     @Override
     public void addConnection(ConnectionContext context, ConnectionInfo info) throws Exception {
-        if (context.getSecurityContext() instanceof Session
+        if (context.getSecurityContext() instanceof Session session && !session.isBrokerContext()
                 && getAuthorizationMap() instanceof DirectoryMap map) {
             map.loadOnce();
         }
@@ -137,7 +137,7 @@ final class Rights extends AuthorizationBroker {
 
     private boolean mayRead(Session session, ActiveMQDestination name) {
         AuthorizationMap map = getAuthorizationMap();
-        if (map == NO_MAP) {
+        if (map == NO_MAP || session.isBrokerContext()) {
             return true;
         }
         Set<?> allowed =

@@ -36,6 +36,17 @@ final class Session extends SecurityContext {
         }
     }
 
+    /** The directory is never asked for such a name either. */
+    static boolean isLink(String name) {
+        return name.startsWith(LinkLogins.PREFIX);
+    }
+
+    /** A link carries what the peer's own map allowed, so this broker's map does not bind it. */
+    @Override
+    public boolean isBrokerContext() {
+        return isLink(getUserName());
+    }
+
     @Override
     public Set<Principal> getPrincipals() {
         return principals;

@@ -27,6 +27,12 @@ final class Trust {
         authorities = parse(pem);
     }
 
+    Trust with(String pem) throws CertificateException {
+        Trust wider = new Trust(pem);
+        wider.authorities.addAll(authorities);
+        return wider;
+    }
+
     static List<X509Certificate> parse(String pem) throws CertificateException {
         List<X509Certificate> parsed = new ArrayList<>();
         CertificateFactory.getInstance("X.509")
@@ -40,7 +46,7 @@ final class Trust {
         return new TrustManager[] {new Following(current)};
     }
 
-    private synchronized X509ExtendedTrustManager manager() throws CertificateException {
+    synchronized X509ExtendedTrustManager manager() throws CertificateException {
         if (manager == null) {
             try {
                 List<X509Certificate> all = new ArrayList<>(authorities);

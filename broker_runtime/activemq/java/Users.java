@@ -28,7 +28,15 @@ final class Users {
     private final Map<String, User> users;
 
     Users(Path file) throws IOException {
-        users = parse(Files.readAllLines(file, UTF_8));
+        this(Files.readAllLines(file, UTF_8));
+    }
+
+    Users(List<String> lines) throws IOException {
+        users = parse(lines);
+    }
+
+    boolean isEmpty() {
+        return users.isEmpty();
     }
 
     /** Null if there is no such user. */
