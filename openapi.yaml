@@ -1719,6 +1719,737 @@ paths:
                 - detail
                 title: Problem
                 description: An RFC 9457 problem.
+  /api/v1/brokers/{broker}/address:
+    get:
+      tags:
+      - 'mqplane: addresses'
+      summary: Get Address
+      description: A pair's stable address, the nodes that serve it, and why the others do not.
+      operationId: get_address
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AddressView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+    put:
+      tags:
+      - 'mqplane: addresses'
+      summary: Set Address
+      description: Gives a pair an address that follows its active instance, or changes it, with no restart.
+      operationId: set_address
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AddressChange'
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AddressView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+    delete:
+      tags:
+      - 'mqplane: addresses'
+      summary: Remove Address
+      description: Closes the address and the connections through it. The reply shows what it was.
+      operationId: remove_address
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AddressView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/networks:
+    post:
+      tags:
+      - 'mqplane: networks'
+      summary: Create Network
+      description: Links brokers with no restart. The network is `healthy` once every link is up.
+      operationId: create_network
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NetworkCreate'
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NetworkView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+    get:
+      tags:
+      - 'mqplane: networks'
+      summary: List Networks
+      operationId: list_networks
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: next_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Next Token
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_NetworkView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/networks/{network}:
+    get:
+      tags:
+      - 'mqplane: networks'
+      summary: Get Network
+      description: Its health and members, and whether each link is up and what it has carried.
+      operationId: get_network
+      parameters:
+      - name: network
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The network's name or id.
+          title: Network
+        description: The network's name or id.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NetworkView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+    patch:
+      tags:
+      - 'mqplane: networks'
+      summary: Change Network
+      operationId: change_network
+      parameters:
+      - name: network
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The network's name or id.
+          title: Network
+        description: The network's name or id.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NetworkChange'
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NetworkView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+    delete:
+      tags:
+      - 'mqplane: networks'
+      summary: Delete Network
+      description: Removes the links. Queued messages stay on the broker that holds them.
+      operationId: delete_network
+      parameters:
+      - name: network
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The network's name or id.
+          title: Network
+        description: The network's name or id.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NetworkDeleted'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/networks/{network}/members:
+    post:
+      tags:
+      - 'mqplane: networks'
+      summary: Add Network Member
+      description: For a member that is leaving, this calls its departure off.
+      operationId: add_network_member
+      parameters:
+      - name: network
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The network's name or id.
+          title: Network
+        description: The network's name or id.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MemberAddition'
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NetworkView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/networks/{network}/members/{broker}:
+    delete:
+      tags:
+      - 'mqplane: networks'
+      summary: Remove Network Member
+      description: Moves the member's queued messages to another, and then unlinks it.
+      operationId: remove_network_member
+      parameters:
+      - name: network
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The network's name or id.
+          title: Network
+        description: The network's name or id.
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      - name: force
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Unlink it at once. Its messages stay on it.
+          default: false
+          title: Force
+        description: Unlink it at once. Its messages stay on it.
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NetworkView'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/networks/{network}/events:
+    get:
+      tags:
+      - 'mqplane: networks'
+      summary: List Network Events
+      description: Newest first. A deleted network's history is still found by its id.
+      operationId: list_network_events
+      parameters:
+      - name: network
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The network's name or id.
+          title: Network
+        description: The network's name or id.
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: next_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Next Token
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_EventView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
+  /api/v1/brokers/{broker}/links:
+    get:
+      tags:
+      - 'mqplane: networks'
+      summary: List Broker Links
+      description: Its networks' links to and from it, and the connectors in its own configuration.
+      operationId: list_broker_links
+      parameters:
+      - name: broker
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The broker's name or id.
+          title: Broker
+        description: The broker's name or id.
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+          title: Limit
+      - name: next_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Next Token
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_LinkView_'
+        default:
+          description: A failure.
+          content:
+            application/problem+json:
+              schema:
+                description: An RFC 9457 problem.
+                properties:
+                  type:
+                    default: about:blank
+                    title: Type
+                    type: string
+                  title:
+                    title: Title
+                    type: string
+                  status:
+                    title: Status
+                    type: integer
+                  detail:
+                    title: Detail
+                    type: string
+                  field:
+                    anyOf:
+                    - type: string
+                    - type: 'null'
+                    description: The part of the request that is at fault.
+                    title: Field
+                required:
+                - title
+                - status
+                - detail
+                title: Problem
+                type: object
   /api/v1/ca.pem:
     get:
       tags:
@@ -3386,6 +4117,105 @@ components:
       - actionRequiredCode
       - actionRequiredInfo
       title: ActionRequired
+    AddressChange:
+      properties:
+        host_name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Host Name
+          description: Your DNS name over the nodes. At first, the broker's own host name.
+        ports:
+          additionalProperties:
+            type: integer
+            maximum: 65535.0
+            minimum: 1024.0
+          propertyNames:
+            maxLength: 2048
+          type: object
+          maxProperties: 16
+          title: Ports
+          description: 'By protocol: `openwire`, `amqp`, `stomp`, `mqtt` or `websocket`. The plane picks
+            the rest.'
+          default: {}
+      additionalProperties: false
+      type: object
+      title: AddressChange
+      description: What is left out stays as it is.
+    AddressEndpoint:
+      properties:
+        protocol:
+          type: string
+          title: Protocol
+        port:
+          type: integer
+          title: Port
+        url:
+          type: string
+          title: Url
+      type: object
+      required:
+      - protocol
+      - port
+      - url
+      title: AddressEndpoint
+    AddressNode:
+      properties:
+        name:
+          type: string
+          title: Name
+        zone:
+          type: string
+          title: Zone
+        ip_address:
+          type: string
+          title: Ip Address
+        state:
+          $ref: '#/components/schemas/Serving'
+        reason:
+          type: string
+          title: Reason
+          description: Why it is not serving, or any other trouble.
+      type: object
+      required:
+      - name
+      - zone
+      - ip_address
+      - state
+      - reason
+      title: AddressNode
+    AddressView:
+      properties:
+        broker_id:
+          type: string
+          title: Broker Id
+        host_name:
+          type: string
+          title: Host Name
+        endpoints:
+          items:
+            $ref: '#/components/schemas/AddressEndpoint'
+          type: array
+          title: Endpoints
+        ip_addresses:
+          items:
+            type: string
+          type: array
+          title: Ip Addresses
+          description: Those that serve it now, for your DNS name.
+        nodes:
+          items:
+            $ref: '#/components/schemas/AddressNode'
+          type: array
+          title: Nodes
+      type: object
+      required:
+      - broker_id
+      - host_name
+      - endpoints
+      - ip_addresses
+      - nodes
+      title: AddressView
     AdviceView:
       properties:
         line:
@@ -5354,6 +6184,75 @@ components:
       - uid
       title: LimitsInForce
       description: Read back from the running broker and the kernel, not copied from the spec.
+    LinkChoice:
+      properties:
+        source:
+          type: string
+          maxLength: 2048
+          title: Source
+        target:
+          type: string
+          maxLength: 2048
+          title: Target
+      additionalProperties: false
+      type: object
+      required:
+      - source
+      - target
+      title: LinkChoice
+      description: Messages go from the source to the target. Each is a member's name or id.
+    LinkView:
+      properties:
+        name:
+          type: string
+          title: Name
+        network:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Network
+          description: None for a connector in the broker's configuration.
+        declared:
+          type: boolean
+          title: Declared
+          description: By a `<networkConnector>`.
+        source:
+          type: string
+          title: Source
+          description: A broker's name. Messages go from here to the target.
+        target:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Target
+          description: None for a declared connector.
+        up:
+          type: boolean
+          title: Up
+        detail:
+          type: string
+          title: Detail
+          description: Why it is down.
+        carried:
+          type: integer
+          title: Carried
+          description: Messages. A declared connector counts from the last start.
+        drains:
+          type: boolean
+          title: Drains
+          description: It takes every message off a member that leaves.
+      type: object
+      required:
+      - name
+      - network
+      - declared
+      - source
+      - target
+      - up
+      - detail
+      - carried
+      - drains
+      title: LinkView
     ListBrokersReply:
       properties:
         brokerSummaries:
@@ -5501,6 +6400,63 @@ components:
       - broker
       - terraform_edit
       title: MadePair
+    MemberAddition:
+      properties:
+        broker:
+          type: string
+          maxLength: 2048
+          title: Broker
+          description: Its name or id.
+        centre:
+          type: boolean
+          title: Centre
+          default: false
+        links:
+          items:
+            $ref: '#/components/schemas/LinkChoice'
+          type: array
+          maxItems: 380
+          title: Links
+          description: To add with it, in the shape `links`.
+          default: []
+      additionalProperties: false
+      type: object
+      required:
+      - broker
+      title: MemberAddition
+    MemberView:
+      properties:
+        id:
+          type: string
+          title: Id
+        name:
+          type: string
+          title: Name
+        centre:
+          type: boolean
+          title: Centre
+        leaving:
+          type: boolean
+          title: Leaving
+        messages_left:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Messages Left
+          description: Of a member that leaves, once it has counted.
+        reason:
+          type: string
+          title: Reason
+          description: Why it does not serve, or what it waits for.
+      type: object
+      required:
+      - id
+      - name
+      - centre
+      - leaving
+      - messages_left
+      - reason
+      title: MemberView
     Named:
       properties:
         name:
@@ -5510,6 +6466,179 @@ components:
       required:
       - name
       title: Named
+    NetworkChange:
+      properties:
+        shape:
+          anyOf:
+          - $ref: '#/components/schemas/Shape'
+          - type: 'null'
+        centres:
+          anyOf:
+          - items:
+              type: string
+              maxLength: 2048
+            type: array
+            maxItems: 20
+          - type: 'null'
+          title: Centres
+        links:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/LinkChoice'
+            type: array
+            maxItems: 380
+          - type: 'null'
+          title: Links
+        included:
+          anyOf:
+          - items:
+              type: string
+              pattern: ^(?=.{1,255}$)(queue|topic):(([\w/@:=+~-]+|\*)\.)*(([\w/@:=+~-]+|\*)|>)$
+            type: array
+            maxItems: 100
+          - type: 'null'
+          title: Included
+        excluded:
+          anyOf:
+          - items:
+              type: string
+              pattern: ^(?=.{1,255}$)(queue|topic):(([\w/@:=+~-]+|\*)\.)*(([\w/@:=+~-]+|\*)|>)$
+            type: array
+            maxItems: 100
+          - type: 'null'
+          title: Excluded
+      additionalProperties: false
+      type: object
+      title: NetworkChange
+      description: Each field that is given replaces what the network has.
+    NetworkCreate:
+      properties:
+        name:
+          type: string
+          pattern: ^[A-Za-z0-9_-]{1,50}$
+          title: Name
+        shape:
+          $ref: '#/components/schemas/Shape'
+          default: mesh
+        members:
+          items:
+            type: string
+            maxLength: 2048
+          type: array
+          maxItems: 20
+          minItems: 2
+          title: Members
+          description: Brokers' names or ids.
+        centres:
+          items:
+            type: string
+            maxLength: 2048
+          type: array
+          maxItems: 20
+          title: Centres
+          description: 'Of a hub-and-spoke or a concentrator. Default: the first member.'
+          default: []
+        links:
+          items:
+            $ref: '#/components/schemas/LinkChoice'
+          type: array
+          maxItems: 380
+          title: Links
+          description: For the shape `links`.
+          default: []
+        included:
+          items:
+            type: string
+            pattern: ^(?=.{1,255}$)(queue|topic):(([\w/@:=+~-]+|\*)\.)*(([\w/@:=+~-]+|\*)|>)$
+          type: array
+          maxItems: 100
+          title: Included
+          description: 'Like `queue:orders.>`. Default: all destinations.'
+          default: []
+        excluded:
+          items:
+            type: string
+            pattern: ^(?=.{1,255}$)(queue|topic):(([\w/@:=+~-]+|\*)\.)*(([\w/@:=+~-]+|\*)|>)$
+          type: array
+          maxItems: 100
+          title: Excluded
+          default: []
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      - members
+      title: NetworkCreate
+    NetworkDeleted:
+      properties:
+        id:
+          type: string
+          title: Id
+        name:
+          type: string
+          title: Name
+      type: object
+      required:
+      - id
+      - name
+      title: NetworkDeleted
+    NetworkView:
+      properties:
+        id:
+          type: string
+          title: Id
+        name:
+          type: string
+          title: Name
+        shape:
+          $ref: '#/components/schemas/Shape'
+        health:
+          $ref: '#/components/schemas/Health'
+        reason:
+          type: string
+          title: Reason
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        members:
+          items:
+            $ref: '#/components/schemas/MemberView'
+          type: array
+          title: Members
+        links:
+          items:
+            $ref: '#/components/schemas/LinkView'
+          type: array
+          title: Links
+        hops:
+          type: integer
+          title: Hops
+          description: The most links between a producer and a consumer.
+        included:
+          items:
+            type: string
+          type: array
+          title: Included
+        excluded:
+          items:
+            type: string
+          type: array
+          title: Excluded
+      type: object
+      required:
+      - id
+      - name
+      - shape
+      - health
+      - reason
+      - created_at
+      - members
+      - links
+      - hops
+      - included
+      - excluded
+      title: NetworkView
     NewAccount:
       properties:
         id:
@@ -5851,6 +6980,38 @@ components:
       required:
       - items
       title: Page[KeyView]
+    Page_LinkView_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/LinkView'
+          type: array
+          title: Items
+        next_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Token
+      type: object
+      required:
+      - items
+      title: Page[LinkView]
+    Page_NetworkView_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/NetworkView'
+          type: array
+          title: Items
+        next_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Token
+      type: object
+      required:
+      - items
+      title: Page[NetworkView]
     Page_NodeView_:
       properties:
         items:
@@ -6061,6 +7222,23 @@ components:
       - elementName
       - reason
       title: SanitizationWarning
+    Serving:
+      type: string
+      enum:
+      - serving
+      - starting
+      - failed
+      - unreachable
+      - excluded
+      title: Serving
+    Shape:
+      type: string
+      enum:
+      - mesh
+      - hub-and-spoke
+      - concentrator
+      - links
+      title: Shape
     SharedDirectory:
       properties:
         id:

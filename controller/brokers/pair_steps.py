@@ -139,6 +139,13 @@ def _relocation(pair: Pair) -> Decision | None:
     return None
 
 
+def why_it_stays(pair: Pair, one: Situation) -> str | None:
+    """What keeps an instance on a node that is being drained, other than a lack of room."""
+    partner = partner_of(pair, one)
+    cause = None if partner.departure is Departure.LOST else _why_out(partner)
+    return cause and f"its partner cannot take over: {cause}"
+
+
 def _applying(pair: Pair) -> Decision:
     """The standby must have it too, or a failover would undo it."""
     for each in pair:
@@ -170,7 +177,7 @@ def _rolling(pair: Pair) -> Decision:
         return Restart((lead.instance_id,))
     if lead.time_in_step > STEP_DEADLINE:
         return StopRolling(progress(partner))
-    return Wait(f"the standby restarts first: {progress(partner)}")
+    return Wait(f"the standby comes first: {progress(partner)}")
 
 
 def _settling(lead: Situation, partner: Situation) -> Decision:

@@ -48,7 +48,8 @@ def carry_out(
 def begin_failover(
     db: Session, broker: Broker, active: Instance, moment: datetime, caller: Caller | None = None
 ) -> None:
-    broker.restart_instances(active)
+    broker.generation += 1
+    active.restart_due = True  # its turn comes once the standby has this generation
     broker.enter(Step.RESTARTING, "waiting for the controller", moment)
     message = f"The active instance, on node {active.node.name}, restarts; the standby takes over."
     record(db, broker, "FailOver", message, caller)

@@ -1,7 +1,6 @@
 """Building an instance's spec. It is stored whole, so every resend says the same."""
 
 import hashlib
-import os
 
 from sqlalchemy.orm import Session
 
@@ -114,7 +113,9 @@ def _workload(db: Session, plane: Plane, broker: Broker, instance: Instance) -> 
         if name in setup.bridge_users:
             bridge_logins.append(BridgeLogin(username=name, password=password))
         if not setup.uses_ldap:
-            hashed = engine.hash_password(password, os.urandom(_SALT_BYTES))
+            # Random with each password, and the same in each spec, so a node sees no change.
+            salt = hashlib.sha256(profile.password_sealed.encode()).digest()[:_SALT_BYTES]
+            hashed = engine.hash_password(password, salt)
             logins.append(Login(username=name, password_hash=hashed, groups=profile.groups))
     added = db.get(AddedBuild, (engine.name, setup.build))
     links, link_logins = wiring_of(db, plane, broker)

@@ -69,6 +69,33 @@ def fleet(api):
 
 
 @pytest.fixture
+def one_of_each(api, fleet):
+    """A value for each parameter in the routes' paths. `orders` is a pair in a network."""
+    for node in fleet.nodes.values():
+        node.facts = node.facts.model_copy(update={"memory_overcommit": 100.0})
+    broker = api.create(DeploymentMode="ACTIVE_STANDBY_MULTI_AZ")
+    for name in ("billing", "stock"):
+        api.create(name)
+    fleet.settle()
+    api.call("PUT", "/brokers/orders/address", {})
+    api.call("POST", "/networks", {"name": "estate", "members": ["orders", "billing"]})
+    fleet.settle()
+    described = api.describe(broker)
+    return {
+        "broker": "orders",
+        "broker_id": broker,
+        "build": "6.3.99",
+        "configuration_id": described["Configurations"]["Current"]["Id"],
+        "engine": "activemq",
+        "network": "estate",
+        "node": "a",
+        "resource_arn": described["BrokerArn"],
+        "revision": "1",
+        "username": "app",
+    }
+
+
+@pytest.fixture
 def pair(api, fleet):
     """The id of a RUNNING pair, active on a and standing by on b."""
     broker_id = api.create(DeploymentMode="ACTIVE_STANDBY_MULTI_AZ")

@@ -48,24 +48,20 @@ BODIES = {
     "set_certificate": certify(authority()).body,
     "create_account": {"name": "new"},
     "create_key": {"name": "new"},
+    "create_join_token": {"node_name": "new"},
+    "create_network": {"name": "new", "members": ["orders", "stock"]},
+    "add_network_member": {"broker": "stock"},
 }
+NODE_CHANGES = ["create_join_token", "cordon_node", "uncordon_node", "drain_node", "remove_node"]
 
 
 @pytest.fixture
-def walk(api, broker):
+def walk(api, one_of_each):
     """Calls routes on the owner's resources, and checks that nothing changed."""
-    described = api.describe(broker)
-    names = {
-        "broker": broker,
-        "build": "6.3.99",
-        "engine": "activemq",
-        "broker_id": broker,
-        "configuration_id": described["Configurations"]["Current"]["Id"],
+    names = one_of_each | {
+        "broker": one_of_each["broker_id"],
         "key": api.call("POST", "/keys", {"name": "spare"})["id"],
-        "resource_arn": described["BrokerArn"],
-        "revision": 1,
         "token": api.call("POST", "/tokens", {"name": "spare"})["id"],
-        "username": "app",
     }
 
     def call_each(operations, key):
@@ -119,12 +115,13 @@ def test_a_viewer_reads_and_never_writes(api, walk):
 def test_an_operator_manages_no_access(api, walk):
     operator = api.call("POST", "/keys", {"name": "operator"})
     guarded = ["create_key", "revoke_key", "list_keys", "create_account", "list_accounts"]
-    guarded += ["add_build", "replace_authority"]
+    guarded += ["add_build", "replace_authority", *NODE_CHANGES]
     assert statuses(walk(guarded, operator)) == dict.fromkeys(guarded, 403)
     assert api.call("POST", "/brokers", native_request("new"), key=operator)["name"] == "new"
 
 
-def test_another_account_finds_nothing_of_ours(api, broker, walk, on_both_databases):
+def test_another_account_finds_nothing_of_ours(api, one_of_each, walk, on_both_databases):
+    broker = one_of_each["broker_id"]
     other = api.call("POST", "/accounts", {"name": "other"})["key"]
     expected = {
         name: 400 if name in ALWAYS_REFUSED else 404 if "{" in path else 200
@@ -132,11 +129,14 @@ def test_another_account_finds_nothing_of_ours(api, broker, walk, on_both_databa
         if "{" in path or method == "GET"
     } | {"list_accounts": 403, "list_nodes": 403, "create_account": 403}
     expected |= {"add_build": 403, "remove_build": 403, "replace_authority": 403}
+    expected |= dict.fromkeys(["get_node", *NODE_CHANGES], 403)
     replies = walk(expected, other)
     assert statuses(replies) == expected
     listings = "".join(reply.text for reply in replies.values() if reply.is_success)
     assert not [
-        ours for ours in (broker, "orders", "spare", api.key.account_id) if ours in listings
+        ours
+        for ours in (broker, "orders", "estate", "spare", api.key.account_id)
+        if ours in listings
     ]
     assert api.call("POST", "/brokers", native_request("orders"), key=other)["id"] != broker
 

@@ -94,33 +94,37 @@ BODIES = {
         "plaintext": True,
         "ports": {"stomp": "{port}"},
         "request_id": "fresh",
+        "pair": True,
+        "store": "shared",
+        "subnet_ids": ["subnet"],
+        "public": False,
         "tags": {"key": "value"},
         "users": [{"username": "app", "password": PASSWORD, "groups": ["group"]}],
     },
     "PUT /api/v1/brokers/orders/plaintext": {"plaintext": True, "ports": {"stomp-plain": 5000}},
     "POST /api/v1/brokers/orders/credentials": {"username": "app"},
+    "POST /api/v1/brokers/stock/make-pair": {"subnet_id": "subnet"},
+    "PUT /api/v1/brokers/orders/address": {"host_name": "mq.example.test", "ports": {"amqp": 5001}},
+    "POST /api/v1/networks": {
+        "name": "fresh",
+        "shape": "links",
+        "members": ["orders", "stock"],
+        "links": [{"source": "orders", "target": "stock"}],
+        "included": ["queue:orders.>"],
+        "excluded": ["topic:prices.*"],
+    },
+    "PATCH /api/v1/networks/estate": {
+        "shape": "concentrator",
+        "centres": ["orders"],
+        "included": ["queue:orders.>"],
+    },
+    "POST /api/v1/networks/estate/members": {"broker": "stock", "centre": False},
+    "POST /api/v1/join-tokens": {"node_name": "fresh", "zone": "rack"},
     "POST /api/v1/accounts": {"name": "fresh"},
     "POST /api/v1/keys": {"name": "fresh", "role": "viewer"},
     "POST /api/v1/tokens": {"name": "fresh", "role": "viewer", "lifetime_seconds": 60},
     "POST /api/v1/nodes/join": {"token": "{token}", "facts": node_facts().model_dump(mode="json")},
 }
-
-
-@pytest.fixture
-def names(api, node, broker):
-    node.facts = node_facts(memory_overcommit=100)
-    node.report()
-    described = api.describe(broker)
-    return {
-        "broker": "orders",
-        "broker_id": broker,
-        "build": "6.3.99",
-        "engine": "activemq",
-        "configuration_id": described["Configurations"]["Current"]["Id"],
-        "resource_arn": described["BrokerArn"],
-        "revision": "1",
-        "username": "app",
-    }
 
 
 @pytest.fixture
@@ -151,17 +155,17 @@ def check(reply, sent):
 
 
 @pytest.mark.parametrize("route", BODIES)
-def test_every_field(api, node, names, stride, route):
+def test_every_field(api, fleet, one_of_each, stride, route):
     method, path = route.split()
     serial = itertools.count(20000)
 
     def send(body):
         number = str(next(serial))
         text = json.dumps(body).replace("fresh", f"n{number}").replace('"{port}"', number)
-        text = text.replace("{configuration_id}", names["configuration_id"])
+        text = text.replace("{configuration_id}", one_of_each["configuration_id"])
         if "{token}" in text:
             text = text.replace("{token}", issue_join_token(api.plane, f"n{number}"))
-        url = path.format(**names).replace("fresh", f"n{number}")
+        url = path.format(**one_of_each).replace("fresh", f"n{number}")
         return api.http.request(method, url, content=text)
 
     assert send(BODIES[route]).is_success
@@ -169,14 +173,23 @@ def test_every_field(api, node, names, stride, route):
         check(send(body), body)
     # What was let in must also be fit to place, build and show.
     api.create("last")
-    node.converge()
-    for listing in ("brokers", "events", "nodes", "keys", "tokens", "accounts", "status"):
+    fleet.settle()
+    for listing in (
+        "brokers",
+        "events",
+        "networks",
+        "nodes",
+        "keys",
+        "tokens",
+        "accounts",
+        "status",
+    ):
         api.call("GET", f"/{listing}")
 
 
 def test_no_route_with_a_body_is_left_out():
     def shape(route):
-        return re.sub(r"\{\w+\}|\b(orders|app|fresh)\b", "*", route)
+        return re.sub(r"\{\w+\}|\b(orders|stock|estate|app|fresh)\b", "*", route)
 
     with_body = {
         shape(f"{method.upper()} {path}")
@@ -197,7 +210,7 @@ def test_bodies_that_are_no_request(api, body):
         assert api.http.post(path, content=body).status_code == 400
 
 
-def test_every_path_and_query(api, names):
+def test_every_path_and_query(api, one_of_each):
     tokens = [f"after:{last}" for last in (10**30, 2**63 - 1, -1, "a\0", "é")]
     odd = [quote(text, safe="", errors="surrogatepass") for text in TEXTS if text]
     odd += ["9" * 30, "9" * 5000, "%", "%ff", "%2e%2e"]
@@ -209,12 +222,14 @@ def test_every_path_and_query(api, names):
                 name = parameter["name"]
                 for value in odd + (odd_tokens if name.startswith("next") else []):
                     if parameter["in"] == "path":
-                        url = path.format(**names | {name: value})
+                        url = path.format(**one_of_each | {name: value})
                     else:
-                        url = f"{path.format(**names)}?{name}={value}"
+                        url = f"{path.format(**one_of_each)}?{name}={value}"
                     if method == "post" and url.endswith(f"/users/{'9' * 30}"):
                         continue  # a good name
-                    route = f"{method.upper()} {path.replace('{broker}', 'orders')}"
+                    route = f"{method.upper()} {path.replace('{broker}', 'orders')}".replace(
+                        "{network}", "estate"
+                    )
                     body = BODIES.get(route, USER)
                     check(api.http.request(method, url, json=body), url)
     assert api.rows() == before

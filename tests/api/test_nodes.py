@@ -87,6 +87,13 @@ def test_with_no_other_node_a_drained_member_stays_as_the_standby(api, fleet, pa
     assert (states(api)["a"], api.problems(pair)) == ("drained", [])
 
 
+def test_a_drain_says_when_a_pair_has_no_standby_to_fail_over_to(api, fleet, pair):
+    fleet.switch_off("b")
+    assert (drain(api, fleet, "a"), fleet.starts) == ("draining", [])
+    (held,) = api.call("GET", "/nodes/a")["brokers"]
+    assert "node b has not reported" in held["move_problem"]
+
+
 def test_a_single_broker_keeps_its_old_store_until_it_serves_from_the_copy(
     api, fleet, single, on_both_databases
 ):

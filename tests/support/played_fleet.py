@@ -13,6 +13,7 @@ class PlayedFleet:
         self.specs = {}  # by instance id, with the node's name
         self.holders = {}  # of each broker's lock: the instance id and its boot
         self.outages = 0  # how often a spec stopped an active instance that had no standby
+        self.settling = set()  # standbys that are taking a spec, and so could not take over
         self.starts = []  # instance ids, in order
         self.fault = lambda spec: None  # gives the members of a report that is not obedient
 
@@ -30,9 +31,11 @@ class PlayedFleet:
     def step(self):
         """Returns whether any spec was sent."""
         deliveries = run_due_steps(self.plane)
-        for name, node in self.nodes.items():
-            for spec in [] if name in self.silent else node.take(deliveries):
-                self._accept(name, spec)
+        heard = [(name, node) for name, node in self.nodes.items() if name not in self.silent]
+        sent = [(name, spec) for name, node in heard for spec in node.take(deliveries)]
+        self.settling = {spec.instance_id for _, spec in sent}
+        for name, spec in sent:
+            self._accept(name, spec)
         self.report()
         return bool(deliveries)
 
@@ -73,7 +76,7 @@ class PlayedFleet:
         if holder and holder[0] == spec.instance_id and holder not in self._running(spec.broker_id):
             others = [each for each in self._running(spec.broker_id) if each[0] != holder[0]]
             self.holders[spec.broker_id] = others[0] if others else None
-            self.outages += not others
+            self.outages += not others or others[0][0] in self.settling
 
     def _running(self, broker_id):
         return [
