@@ -2,8 +2,8 @@
 
 import logging
 from datetime import datetime
+from weakref import WeakKeyDictionary
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from controller.brokers.health import Health
@@ -13,30 +13,47 @@ from controller.events.history import record
 from controller.networks.arranging import arrange
 from controller.networks.condition import Condition
 from controller.networks.counting import recounts
+from controller.networks.glances import Glance, glance_at_networks
 from controller.networks.lookup import load_network, lock_members, lock_network, whole_networks
 from controller.networks.models import Network
 from controller.networks.wiring import rewire, stale_members
-from controller.sql.database import now
+from controller.sql.database import Database, now
 
 log = logging.getLogger(__name__)
 
+# How each network looked when it last needed nothing. Forgetting this costs only a closer look.
+_at_rest: WeakKeyDictionary[Database, dict[str, Glance]] = WeakKeyDictionary()
+
 
 def tend(plane: Plane) -> None:
+    before = _at_rest.get(plane.database, {})
     with plane.database.read() as db:
-        if db.scalar(select(Network.id).limit(1)) is None:
-            return
-        networks, moment = db.scalars(whole_networks()).all(), now(db)
+        moment = now(db)
+        glances = glance_at_networks(db, moment)
+        resting = {key: glance for key, glance in glances.items() if glance == before.get(key)}
+        changed = glances.keys() - resting.keys()
+        networks = (
+            list(db.scalars(whole_networks().where(Network.id.in_(changed)))) if changed else []
+        )
     for network in networks:
         try:
-            condition = Condition(network, moment)
-            if stale_members(network) or _drained(network, condition):
-                _mend(plane, network.id)
-            if recounts(network) or _has_news(network, condition):
-                _keep_books(plane, network.id)
+            if not _look_after(plane, network, moment):
+                resting[network.id] = glances[network.id]
         except Unavailable:
             raise
         except Exception:
             log.exception("Tending the network %s failed, and will be tried again.", network.id)
+    _at_rest[plane.database] = resting
+
+
+def _look_after(plane: Plane, network: Network, moment: datetime) -> bool:
+    """Returns whether it needed anything."""
+    condition = Condition(network, moment)
+    if needs_mending := bool(stale_members(network) or _drained(network, condition)):
+        _mend(plane, network.id)
+    if has_news := bool(recounts(network) or _has_news(network, condition)):
+        _keep_books(plane, network.id)
+    return needs_mending or has_news
 
 
 def _drained(network: Network, condition: Condition) -> list[str]:

@@ -77,21 +77,28 @@ def _digests(network: Network) -> dict[str, str]:
     """By broker. It opens no secret, so that it is cheap enough to work out all the time."""
     brokers = network.brokers
     parts: dict[str, list[object]] = {broker_id: [] for broker_id in brokers}
+    whereabouts = {broker_id: _whereabouts(broker) for broker_id, broker in brokers.items()}
+    shared = [network.hops, network.included, network.excluded]
     for row in sorted(network.links, key=lambda row: row.name):
-        target = brokers[row.target_id]
-        addresses = addresses_of(target, seen_from=brokers[row.source_id])
         parts[row.target_id].append(row.name)
-        parts[row.source_id].append(
-            [
-                [row.name, row.drains, network.hops, network.included, network.excluded],
-                [[address.host, address.port] for address in addresses],
-                [each.identity_sealed for each in target.instances if each.has_own_certificate],
-            ]
-        )
+        parts[row.source_id].append([row.name, row.drains, shared, whereabouts[row.target_id]])
     return {
         broker_id: hashlib.sha256(json.dumps(part).encode()).hexdigest()
         for broker_id, part in parts.items()
     }
+
+
+def _whereabouts(broker: Broker) -> list[object]:
+    """All that a link takes from its peer. A source that moves gets new specs anyway."""
+    protocol = ENGINES[broker.engine].bridge_protocol
+    return [
+        [
+            [instance.node.machine_id, instance.node.facts_json["ip_address"]],
+            instance.port_numbers.get(protocol),
+            instance.identity_sealed if instance.has_own_certificate else None,
+        ]
+        for instance in broker.instances
+    ]
 
 
 def refuse_if_needed(db: Session, broker: Broker) -> None:

@@ -13,7 +13,7 @@ from controller.networks.tending import tend
 from engine_rules.registry import DEFAULT_ENGINE
 from tests.support.authorities import authority, certify
 from tests.support.played_networks import PlayedLinks
-from tests.support.played_node import let_time_pass
+from tests.support.played_node import let_time_pass, storing
 from tests.support.served_api import native_request, refusal
 
 NET = "/networks/net"
@@ -226,6 +226,13 @@ def test_a_link_that_is_down_says_why(api, played):
     assert history(api) == ["CreateNetwork", "NetworkImpaired", "NetworkHealthy"]
 
 
+def test_silence_alone_goes_into_the_history(api, played, mesh, on_both_databases):
+    tend(api.plane)
+    let_time_pass(api.plane, minutes=1)
+    tend(api.plane)
+    assert history(api) == ["CreateNetwork", "NetworkHealthy", "NetworkImpaired"]
+
+
 def test_once_a_network_has_settled_a_fallen_link_impairs_it_at_once(api, played, mesh):
     played.broken["a", "b"] = "reset"
     played.report()
@@ -290,6 +297,9 @@ def test_a_peers_own_certificate_is_pinned_while_it_has_one(api, played, mesh):
 def test_tending_an_idle_network_writes_nothing_and_asks_little(api, played, mesh):
     create(api, "cd", name="second")
     played.converge()
+    tend(api.plane)
+    played.details["a"] = {"limits": storing(1000)}
+    played.report()
     statements = []
 
     def note(connection, cursor, statement, *_):
@@ -300,7 +310,7 @@ def test_tending_an_idle_network_writes_nothing_and_asks_little(api, played, mes
         tend(api.plane)
     finally:
         event.remove(api.plane.database.engine, "before_cursor_execute", note)
-    assert statements == ["BEGIN"] + ["SELECT"] * 6
+    assert statements == ["BEGIN", "SELECT"]
 
 
 def test_a_broker_lists_the_links_of_its_networks_and_its_own_connectors(api, played, mesh):
