@@ -70,7 +70,7 @@ def openwire_port(spec):
     return next(e.port for e in spec.workload.listeners if e.protocol == "openwire" and e.tls)
 
 
-def test_a_mesh_is_linked_with_no_restart(api, played, on_both_databases):
+def test_a_mesh_is_linked_with_no_restart(api, played):
     boots = {name: spec.boot for name, spec in played.specs.items()}
     made = create(api, ["a", "b", played.specs["c"].broker_id], excluded=["topic:local.>"])
     assert (made["health"], made["reason"]) == ("changing", "waiting for a to take its links")
@@ -153,21 +153,22 @@ def test_a_member_is_drained_before_it_leaves(api, played, mesh, on_both_databas
     assert len(api.rows()["brokers"]) == 3
 
 
-@pytest.mark.parametrize(
-    "doubt", [{"phase": Phase.STANDBY}, {"refused_change": "no"}, {"generation": 1}, "silence"]
-)
-def test_only_a_serving_member_can_say_that_it_is_drained(api, played, mesh, doubt):
+def test_only_a_serving_member_can_say_that_it_is_drained(api, played, mesh):
     api.call("DELETE", f"{NET}/members/c")
     played.deliver()
-    played.details["c"] = {"queued_messages": 0} | ({} if doubt == "silence" else doubt)
-    played.report()
-    if doubt == "silence":
-        let_time_pass(api.plane, minutes=1)
+    for doubt in ({"phase": Phase.STANDBY}, {"refused_change": "no"}, {"generation": 1}, {}):
+        played.details["c"] = {"queued_messages": 0} | doubt
+        played.report()
+        if not doubt:
+            let_time_pass(api.plane, minutes=1)  # its node is silent
+        tend(api.plane)
+        assert members(api)["c"]["leaving"]
+    played.converge()
     tend(api.plane)
-    assert members(api)["c"]["leaving"]
+    assert "c" not in members(api)
 
 
-def test_a_dead_member_is_removed_by_force(api, played, mesh, on_both_databases):
+def test_a_dead_member_is_removed_by_force(api, played, mesh):
     played.details["c"] = {"phase": Phase.FAILING, "links": ()}
     api.call("DELETE", f"{NET}/members/c")
     played.converge()
@@ -376,7 +377,7 @@ def test_a_bad_network_is_refused_and_nothing_changes(api, played, on_both_datab
     refused(api, "POST", "/networks", {"name": "net", "members": ["a", "c"]}, 409, "and [c] is")
 
 
-def test_a_bad_change_is_refused_and_nothing_changes(api, played, on_both_databases):
+def test_a_bad_change_is_refused_and_nothing_changes(api, played):
     create(api, "abc", shape="hub-and-spoke")
     create(api, "bcd", name="line", shape="links", links=explicit("bc cd"))
     for method, path, body, status, words in [

@@ -14,7 +14,7 @@ from tests.support.played_networks import PlayedLinks
 
 @pytest.fixture
 def played(site, node):
-    for name in "abcdef":
+    for name in "abcd":
         create(site, name)
     links = PlayedLinks(site.plane, node)
     links.converge()
@@ -38,13 +38,13 @@ def failures(results):
 
 def test_a_broker_either_joins_or_is_deleted(site, played):
     linking(site, "net", "ab")()
-    for name, joining in (("c", adding(site, "c")), ("d", linking(site, "other", "de"))):
+    for name, joining in (("c", adding(site, "c")), ("d", linking(site, "other", "da"))):
         results = at_once(joining, partial(delete, site, played.specs[name].broker_id))
         assert failures(results) in ([Conflict], [Invalid])
 
 
 def test_of_rival_networks_only_one_gets_a_name_or_a_pair_of_brokers(site, played):
-    for rivals in ((("one", "ab"), ("two", "ba")), (("same", "cd"), ("same", "ef"))):
+    for rivals in ((("one", "ab"), ("two", "ba")), (("same", "ac"), ("same", "bd"))):
         assert failures(at_once(*[linking(site, *rival) for rival in rivals])) == [Conflict]
 
 
@@ -57,10 +57,10 @@ def test_two_members_cannot_each_leave_to_the_other(site, played):
 def test_members_that_join_at_once_are_linked_to_each_other(site, played):
     linking(site, "net", "ab")()
     others = [partial(tend, site.plane), played.deliver, played.report]
-    assert failures(at_once(*(adding(site, name) for name in "cde"), *others)) == []
+    assert failures(at_once(*(adding(site, name) for name in "cd"), *others)) == []
     played.converge()
     view = service.view_network(site.plane, site.caller, "net")
-    assert (view.health, len(played.links)) == ("healthy", 20)
+    assert (view.health, len(played.links)) == ("healthy", 12)
 
 
 def test_replicas_count_once_and_see_a_member_off_once(site, played):

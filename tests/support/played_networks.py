@@ -14,7 +14,6 @@ class PlayedLinks:
         self.details = {}  # by broker: what its reports say instead
         self.carried = {}  # by source and target
         self.broken = {}  # by source and target: why
-        self.deaf = set()  # brokers that go on reporting what they last did
 
     @property
     def specs(self):
@@ -42,7 +41,7 @@ class PlayedLinks:
             for key, spec in node.specs.items():
                 if spec.desired is Desired.ABSENT:
                     node.observe(key, Phase.ABSENT)
-                elif spec.broker_name not in self.deaf:
+                else:
                     said = {"phase": Phase.READY, "links": self._reports_of(spec.broker_name)}
                     node.observe(key, **said | self.details.get(spec.broker_name, {}))
             node.report()
