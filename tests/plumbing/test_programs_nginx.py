@@ -1,7 +1,13 @@
 """Choosing an nginx that can proxy TCP."""
 
+import hashlib
+import io
+import json
+import tarfile
+
 import pytest
 
+from plumbing.conda import install_conda
 from plumbing.errors import ActionableError
 from plumbing.programs import NGINX, find_program, nginx_modules
 
@@ -46,3 +52,25 @@ def test_others_are_refused(install, tmp_path, version, options, objection):
     install(version, options)
     with pytest.raises(ActionableError, match=objection):
         find_program(NGINX, tmp_path)
+
+
+def test_what_only_a_left_out_dependency_needs_is_left_out_too(tmp_path, monkeypatch):
+    needs = {"nginx": ["pcre2", "libgd"], "pcre2": ["zlib"], "libgd": ["zlib", "fonts"]}
+    mirror, packages = tmp_path / "conda-forge/noarch", {}
+    mirror.mkdir(parents=True)
+    for name in (*needs, "zlib", "fonts"):
+        index = {"name": name, "version": "1", "build": "0", "build_number": 0}
+        index |= {"depends": needs.get(name, []), "subdir": "noarch", "noarch": "generic"}
+        files = {"info/index.json": json.dumps(index), "info/files": f"lib/{name}\n"}
+        path = mirror / f"{name}-1-0.tar.bz2"
+        with tarfile.open(path, "w:bz2") as archive:
+            for file, text in (files | {f"lib/{name}": name}).items():
+                entry = tarfile.TarInfo(file)
+                entry.size = len(text)
+                archive.addfile(entry, io.BytesIO(text.encode()))
+        packages[path.name] = index | {"sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
+    (mirror / "repodata.json").write_text(json.dumps({"packages": packages}))
+    monkeypatch.setenv("MQPLANE_CONDA_CHANNEL", mirror.parent.as_uri())
+    prefix = tmp_path / "prefix"
+    install_conda(["nginx"], prefix, tmp_path / "cache", lambda _: None, leaving_out=["libgd"])
+    assert sorted(path.name for path in prefix.glob("lib/*")) == ["nginx", "pcre2", "zlib"]
