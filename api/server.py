@@ -1,12 +1,14 @@
 """The HTTP server around the API."""
 
 import socket
+import ssl
 
 import uvicorn
 
 from api.app import build_app
 from api.settings import ApiSettings
 from controller.core.service import Plane
+from plumbing.errors import ActionableError
 
 
 class _Server(uvicorn.Server):
@@ -30,7 +32,28 @@ def build_server(plane: Plane, settings: ApiSettings) -> uvicorn.Server:
         timeout_keep_alive=75,  # longer than the SDKs' pauses between polls
         timeout_graceful_shutdown=5,
     )
+    config.load()
+    config.ssl = tls_context(settings)
     return _Server(config)
+
+
+def tls_context(settings: ApiSettings) -> ssl.SSLContext | None:
+    certificate, key = settings.api_certificate_file, settings.api_key_file
+    if certificate is None:
+        if key:
+            raise ActionableError("The setting api_key_file needs api_certificate_file.")
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(certificate, key, password="")  # or OpenSSL would prompt for one
+    except OSError as error:
+        unfit = "they must be a PEM certificate and its own key, with no passphrase"
+        reason = unfit if isinstance(error, ssl.SSLError) else error.strerror
+        raise ActionableError(
+            f"The API cannot use the certificate in {certificate} and the key in"
+            f" {key or certificate}: {reason}."
+        ) from None
+    return context
 
 
 def serve(plane: Plane, settings: ApiSettings, listener: socket.socket) -> None:

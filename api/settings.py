@@ -2,10 +2,12 @@
 
 from pydantic import Field
 
-from plumbing.settings import CommonSettings
+from plumbing.settings import CommonSettings, PathInHome
 
 
 class ApiSettings(CommonSettings):
     port: int = Field(7610, ge=0, le=65535, description="The API's port; 0 picks a free one.")
+    api_certificate_file: PathInHome | None = Field(None, description="With it, only HTTPS.")
+    api_key_file: PathInHome | None = Field(None, description="Default: the certificate's file.")
     request_rate: float = Field(100, gt=0, description="Requests a second, for each account.")
     request_burst: int = Field(300, ge=1, description="Requests at once, for each account.")

@@ -1,11 +1,12 @@
 """The node's process: supervise what is on disk, join if need be, then serve the bus."""
 
 import logging
+import math
 import os
 import signal
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import psutil
@@ -17,7 +18,6 @@ from broker_runtime.front import Front
 from broker_runtime.identity import Identity, find_node, load_identity, save_identity
 from broker_runtime.instance import Site
 from broker_runtime.joining import join, token_digest
-from broker_runtime.layout import NodePaths
 from broker_runtime.network import resolve_listen_address
 from broker_runtime.node_lock import hold_node
 from broker_runtime.presence import Presence
@@ -33,20 +33,64 @@ log = logging.getLogger(__name__)
 
 _EXIT_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 _FIRST_LOOK_SECONDS = 2.0
+_ENROLLING_SECONDS = 30.0
 
 
 def run(settings: NodeSettings) -> None:
     """Call it from the main thread. SIGTERM or SIGINT ends the process, and no broker."""
     if settings.redis_url is None:
         raise ActionableError("A node needs the setting redis_url (MQPLANE_REDIS_URL).")
+    bus = Bus(settings.redis_url.get_secret_value(), settings.plane_ca_file)
     _exit_on_signals()
+    with _hold_site(settings) as site:
+        node, changed = site.node, threading.Event()
+        identity = load_identity(node)
+        presence = _presence(settings, identity, changed.set)
+        identity = identity or _join(settings, site, presence, None)
+        specs = SpecStore(node, identity)
+        supervisor = Supervisor(site, specs, changed.set)
+        if _has_new_token(settings, identity):
+            try:
+                identity = _join(settings, site, presence, identity)
+                specs.use(identity)
+            except ActionableError as error:
+                log.error("%s The node goes on with the identity that it has.", error)
+        if presence:
+            presence.become(identity.node_id)
+            presence.look(_FIRST_LOOK_SECONDS)  # so that the lock is held before the first report
+
+        def facts() -> NodeFacts:
+            return gather_facts(settings, site, presence.view() if presence else None)
+
+        name = identity.name or settings.node_name
+        log.info("Node %s is up, as %s. Its files are in %s.", name, identity.node_id, node.root)
+        front = Front(site, identity, changed.set)
+        Uplink(bus, identity, supervisor, front, facts, changed, first_sequence(node)).run()
+
+
+def enrol(settings: NodeSettings) -> Identity:
+    """Join and start nothing, so that an operator hears of a refusal at once."""
+    with _hold_site(settings) as site:
+        former = load_identity(site.node)
+        if former and not _has_new_token(settings, former):
+            return former
+        presence = _presence(settings, former, lambda: None)
+        try:
+            return _join(settings, site, presence, former, _ENROLLING_SECONDS)
+        finally:
+            if presence:
+                presence.close()
+
+
+@contextmanager
+def _hold_site(settings: NodeSettings) -> Iterator[Site]:
     node = find_node(settings.home, settings.node_name)
     try:
         node.create()
     except OSError as error:
         raise ActionableError(f"Cannot create {node.root}: {error.strerror}.") from error
     with hold_node(node):
-        site = Site(
+        yield Site(
             node=node,
             cache=settings.cache,
             listen=resolve_listen_address(settings.listen),
@@ -55,51 +99,42 @@ def run(settings: NodeSettings) -> None:
             drivers=DRIVERS,
             shared_directory=settings.shared_directory,
         )
-        changed = threading.Event()
-        identity = load_identity(node)
-        presence = None
-        if settings.shared_directory:
-            node_id = identity.node_id if identity else None
-            presence = Presence(settings.shared_directory, node_id, changed.set)
 
-        def facts() -> NodeFacts:
-            return gather_facts(settings, site, presence.view() if presence else None)
 
-        def fresh_facts() -> NodeFacts:
-            return gather_facts(settings, site, presence.look() if presence else None)
+def _presence(
+    settings: NodeSettings, identity: Identity | None, on_change: Callable[[], None]
+) -> Presence | None:
+    if settings.shared_directory is None:
+        return None
+    return Presence(settings.shared_directory, identity.node_id if identity else None, on_change)
 
-        if identity is None:
-            if presence and (problem := presence.look().problem):
-                raise ActionableError(f"This node cannot join with its shared_directory. {problem}")
-            identity = _join(settings, node, fresh_facts, None)
-        specs = SpecStore(node, identity)
-        supervisor = Supervisor(site, specs, changed.set)
-        token = settings.join_token
-        if token and token_digest(token.get_secret_value()) != identity.token_digest:
-            try:
-                identity = _join(settings, node, fresh_facts, identity)
-                specs.use(identity)
-            except ActionableError as error:
-                log.error("%s The node goes on with the identity that it has.", error)
-        if presence:
-            presence.become(identity.node_id)
-            presence.look(_FIRST_LOOK_SECONDS)  # so that the lock is held before the first report
-        name = identity.name or settings.node_name
-        log.info("Node %s is up, as %s. Its files are in %s.", name, identity.node_id, node.root)
-        bus = Bus(settings.redis_url.get_secret_value())
-        front = Front(site, identity, changed.set)
-        Uplink(bus, identity, supervisor, front, facts, changed, first_sequence(node)).run()
+
+def _has_new_token(settings: NodeSettings, identity: Identity) -> bool:
+    token = settings.join_token
+    return token is not None and token_digest(token.get_secret_value()) != identity.token_digest
 
 
 def _join(
-    settings: NodeSettings, node: NodePaths, facts: Callable[[], NodeFacts], former: Identity | None
+    settings: NodeSettings,
+    site: Site,
+    presence: Presence | None,
+    former: Identity | None,
+    patience: float = math.inf,
 ) -> Identity:
     if settings.api_url is None or settings.join_token is None:
         raise ActionableError(
             f"To join a plane, node {settings.node_name} needs the settings api_url and"
             " join_token (MQPLANE_API_URL, MQPLANE_JOIN_TOKEN)."
         )
-    identity = join(settings.api_url, settings.join_token.get_secret_value(), facts, former)
+
+    def facts() -> NodeFacts:
+        shared = presence.look() if presence else None
+        if shared and shared.problem and former is None:
+            raise ActionableError(f"This node cannot join yet. {shared.problem}")
+        return gather_facts(settings, site, shared)
+
+    node, token = site.node, settings.join_token.get_secret_value()
+    identity = join(settings.api_url, token, facts, former, settings.plane_ca_file, patience)
     if former and former.name not in (None, identity.name) and node.instance_ids():
         log.error(
             "The join token is for node %s, but %s holds the brokers of node %s, which it stays."

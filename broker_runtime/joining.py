@@ -5,11 +5,13 @@ import http.client
 import ipaddress
 import json
 import logging
+import math
 import ssl
 import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from broker_runtime.identity import Identity
@@ -17,6 +19,7 @@ from contracts.joining import JOIN_PATH, JoinReply, JoinRequest
 from contracts.reports import NodeFacts
 from plumbing.errors import ActionableError
 from plumbing.sealing import Key
+from plumbing.trust import client_context
 
 log = logging.getLogger(__name__)
 
@@ -30,13 +33,24 @@ def token_digest(token: str) -> str:
 
 
 def join(
-    api_url: str, token: str, facts: Callable[[], NodeFacts], former: Identity | None
+    api_url: str,
+    token: str,
+    facts: Callable[[], NodeFacts],
+    former: Identity | None,
+    ca_file: Path | None = None,
+    patience: float = math.inf,
 ) -> Identity:
-    """Waits for as long as the API is down. A refusal raises ActionableError."""
+    """Waits `patience` seconds for an API that is down. A refusal raises ActionableError."""
     if urlsplit(api_url).scheme not in ("http", "https"):
         raise ActionableError(f"The setting api_url must be an http or https URL: {api_url!r}.")
     proxies: dict[str, str] | None = {} if _is_loopback(api_url) else None
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler(proxies))
+    handlers: list[urllib.request.BaseHandler] = [urllib.request.ProxyHandler(proxies)]
+    if urlsplit(api_url).scheme == "https":
+        handlers.append(urllib.request.HTTPSHandler(context=client_context(ca_file)))
+    elif not _is_loopback(api_url):
+        log.warning("%s has no TLS, so this node's key can be read on the way.", api_url)
+    opener = urllib.request.build_opener(*handlers)
+    deadline = time.monotonic() + patience
     pause, warned = 0.05, False
     while True:
         told = facts()
@@ -47,6 +61,8 @@ def join(
             if isinstance(error, urllib.error.HTTPError) and _sees_more(facts, told):
                 continue
             _raise_if_final(error, api_url)
+            if time.monotonic() > deadline:
+                raise ActionableError(f"The API at {api_url} does not answer: {error}.") from None
             if pause == _MAX_PAUSE_SECONDS and not warned:
                 log.warning("Waiting for the API at %s, to join: %s", api_url, error)
                 warned = True
@@ -95,7 +111,7 @@ def _raise_if_final(error: Exception, api_url: str) -> None:
     if isinstance(cause := getattr(error, "reason", None), ssl.SSLCertVerificationError):
         raise ActionableError(
             f"The certificate of {api_url} is not trusted: {cause.verify_message}."
-            " Set SSL_CERT_FILE to its authority's certificate."
+            " Set plane_ca_file to its authority's certificate."
         ) from None
 
 

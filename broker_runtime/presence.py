@@ -54,6 +54,7 @@ class Presence:
         self._turn = threading.Condition()
         self._asked = self._answered = 0
         self._looking_since: float | None = None
+        self._closed = False
         threading.Thread(target=self._watch, name="shared-directory", daemon=True).start()
 
     def view(self) -> SharedDirectory:
@@ -73,8 +74,12 @@ class Presence:
     def become(self, node_id: str) -> None:
         self._node_id = node_id
 
+    def close(self) -> None:
+        """The lock goes at the end of the current pause."""
+        self._closed = True
+
     def _watch(self) -> None:
-        while True:
+        while not self._closed:
             asked, before = self._asked, self.view()
             self._looking_since = time.monotonic()
             view = self._examine()
@@ -88,6 +93,7 @@ class Presence:
                 self._answered = asked
                 self._turn.notify_all()
                 self._turn.wait_for(lambda: self._asked > self._answered, LOOK_SECONDS)
+        self._let_go()
 
     def _examine(self) -> SharedDirectory:
         try:

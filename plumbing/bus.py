@@ -6,16 +6,23 @@ until SQL or a report says that the work is done. So there are no results, retri
 
 import logging
 import os
+import ssl
 import threading
 import time
 import warnings
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 from celery import Celery, signals
 from celery.exceptions import SecurityWarning
 from kombu.exceptions import KombuError
+from kombu.transport.virtual import QoS
 from redis.exceptions import RedisError
+
+from plumbing.errors import ActionableError
+from plumbing.trust import client_context
 
 log = logging.getLogger(__name__)
 
@@ -29,12 +36,14 @@ _STALLED_EXIT_CODE = 75
 
 
 class Bus:
-    def __init__(self, redis_url: str) -> None:
+    def __init__(self, redis_url: str, ca_file: Path | None = None) -> None:
+        redis_url, tls = _verified(redis_url, ca_file)
         self._app = Celery("mqplane", broker=_celery_url(redis_url), set_as_current=False)
         self._app.conf.update(
             accept_content=["json"],
             task_ignore_result=True,
             task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
+            broker_use_ssl=tls,
             broker_connection_max_retries=None,
             broker_connection_retry_on_startup=True,
             broker_channel_error_retry=True,
@@ -42,6 +51,7 @@ class Bus:
                 "socket_timeout": _SOCKET_SECONDS,
                 "socket_connect_timeout": _SOCKET_SECONDS,
                 "max_retries": 0,
+                "ack_emulation": False,  # it keeps all workers' messages under one key
             },
             worker_enable_remote_control=False,
             worker_send_task_events=False,
@@ -55,7 +65,8 @@ class Bus:
     def send(self, queue: str, task: str, *arguments: str) -> bool:
         """Publish if Redis answers. A failure is logged once, and left to the next resend."""
         try:
-            self._app.send_task(task, arguments, queue=queue, argsrepr="(...)")
+            # With nothing declared, a sender needs no right but to push.
+            self._app.send_task(task, arguments, queue=queue, argsrepr="(...)", declare=[])
         except (KombuError, RedisError, OSError) as error:
             if self._reachable:
                 log.warning("Redis does not answer, so messages wait: %s", error)
@@ -75,6 +86,8 @@ class Bus:
             threading.Thread(target=self._watch, args=(queue,), daemon=True).start()
             on_ready()
 
+        # Or what was in hand when Redis went away is dumped to a file. Its sender repeats it.
+        QoS.restore_at_shutdown = False
         signals.worker_ready.connect(ready, weak=False)
         # With a receiver here, Celery leaves the process's logging alone.
         signals.setup_logging.connect(lambda **_: None, weak=False)
@@ -109,6 +122,26 @@ class Bus:
             self._unanswered_pings += 1
             if not self.send(queue, _PING_TASK):
                 self._unanswered_pings = 0
+
+
+def _verified(redis_url: str, ca_file: Path | None) -> tuple[str, dict[str, object] | None]:
+    """Left alone, Celery verifies nothing, and any ssl_ option in the URL replaces all of ours."""
+    if not redis_url.lower().startswith("rediss://"):
+        return redis_url, None
+    address, _, query = redis_url.partition("?")
+    options = dict(parse_qsl(query))
+    tls = {name: options.pop(name) for name in list(options) if name.startswith("ssl")}
+    unverified = "required" not in tls.get("ssl_cert_reqs", "required").lower()
+    if unverified or tls.get("ssl_check_hostname", "").lower() == "false":
+        raise ActionableError(
+            "The setting redis_url turns off the check of Redis's certificate. Remove that option,"
+            " and set plane_ca_file to the certificate of its authority."
+        )
+    if ca_file:
+        client_context(ca_file)
+        tls.setdefault("ssl_ca_certs", str(ca_file))
+    checks = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
+    return f"{address}?{urlencode(options)}".rstrip("?"), {**tls, **checks}
 
 
 def _celery_url(redis_url: str) -> str:

@@ -31,6 +31,8 @@ class CommonSettings(BaseSettings):
     )
 
     redis_url: SecretStr | None = Field(None, description="Celery's transport.")
+    # Not `ca_file`: `mqplane env` exports MQPLANE_CA_FILE, for the brokers' clients.
+    plane_ca_file: PathInHome | None = Field(None, description="Trusted for the API and Redis.")
     listen: str = Field("127.0.0.1", description="The address that the API and brokers bind.")
 
     @property
@@ -45,7 +47,9 @@ class CommonSettings(BaseSettings):
 Settings = TypeVar("Settings", bound=CommonSettings)
 
 
-def load_settings(kind: type[Settings]) -> Settings:
+def load_settings(kind: type[Settings], /, **flags: Any) -> Settings:
+    """A flag that is not None outranks all else."""
+    given = {name: value for name, value in flags.items() if value is not None}
     from_file = {
         name: value for name, value in _read_file().items() if not os.environ.get(_variable(name))
     }
@@ -55,11 +59,11 @@ def load_settings(kind: type[Settings]) -> Settings:
             # Pydantic would read it as 0 or 1.
             raise _wrong(_in_file(name), "it must be a number")
     try:
-        return kind(**{name: v for name, v in from_file.items() if name in kind.model_fields})
+        return kind(**{k: v for k, v in (from_file | given).items() if k in kind.model_fields})
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
-        place = _in_file(name) if name in from_file else _variable(name)
+        place = name if name in given else _in_file(name) if name in from_file else _variable(name)
         raise _wrong(place, problem["msg"].removeprefix("Value error, ")) from None
 
 

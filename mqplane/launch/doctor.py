@@ -5,12 +5,15 @@ import shutil
 import socket
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
+from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
+from pathlib import Path
 from typing import Literal
 
 import typer
 
 from mqplane.commands.output import Format, Output, show_list
+from mqplane.launch.installed import is_installed
 from mqplane.remote.native import Api, Json
 from mqplane.remote.targets import LOCAL, chosen_context, local_target
 from plumbing.errors import ActionableError
@@ -18,6 +21,7 @@ from plumbing.locations import cache_dir, home_dir
 from plumbing.text import human_bytes
 
 _ROOM_FOR_DOWNLOADS = 1024**3
+_TIME_TO_RENEW = timedelta(days=60)
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ def doctor(output: Output = Format.TABLE) -> None:
     checks: dict[str, Callable[[], Iterator[Finding]]] = {"plane": _plane}
     if chosen_context() == LOCAL:
         local = {"settings": _settings, "disk": _disks, "programs": _programs, "engines": _engines}
-        checks = local | checks
+        checks = local | {"certificates": _certificates} | checks
     findings: list[Finding] = []
     for name, check in checks.items():
         try:
@@ -47,7 +51,7 @@ def doctor(output: Output = Format.TABLE) -> None:
 
 def _settings() -> Iterator[Finding]:
     from controller.catalogue.sizes import load_sizes
-    from mqplane.launch.preparation import load_all_settings
+    from mqplane.launch.all_settings import load_all_settings
 
     _, plane, _ = load_all_settings()
     sizes = load_sizes(plane.sizes_file, plane.home)
@@ -90,9 +94,28 @@ def _engines() -> Iterator[Finding]:
                 yield Finding(name, "ok", "every file matches its SHA-256 sum")
 
 
+def _certificates() -> Iterator[Finding]:
+    from mqplane.launch.tls_files import served_file
+
+    for service, command in (("api", "plane"), ("redis", "redis")):
+        if (path := served_file(home_dir(), service)).exists():
+            renewal = f"run `mqplane install {command}`, then restart mqplane-{service}"
+            yield _certificate(f"{service} certificate", path, renewal)
+
+
+def _certificate(name: str, path: Path, renewal: str) -> Finding:
+    from controller.installation.pem import expiry
+
+    end, now = expiry(path.read_text()), datetime.now(UTC)
+    if end - now > _TIME_TO_RENEW:
+        return Finding(name, "ok", f"it lasts until {end:%F}")
+    return Finding(name, "warning" if end > now else "failed", f"it ends on {end:%F}; {renewal}")
+
+
 def _plane() -> Iterator[Finding]:
     if chosen_context() == LOCAL and local_target() is None:
-        yield Finding("plane", "warning", "it has never been started; run `mqplane up`")
+        if not is_installed(home_dir()):  # or this machine is only a node
+            yield Finding("plane", "warning", "it has never been started; run `mqplane up`")
         return
     api = Api(timeout=5)
     status = api.get("status")
@@ -109,6 +132,8 @@ def _node(node: Json) -> Finding:
     facts = node["facts"]
     if facts["disk_free_bytes"] <= facts["disk_reserve_bytes"]:
         return Finding(node["name"], "failed", "its disk is full, so producers are blocked")
+    if problem := (facts.get("shared_directory") or {}).get("problem"):
+        return Finding(node["name"], "failed", problem)
     if not facts["isolates_brokers"]:
         detail = "it is not root, so its brokers share one uid and have no cgroup limits"
         return Finding(node["name"], "warning", detail)

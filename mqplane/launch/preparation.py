@@ -9,7 +9,6 @@ from pathlib import Path
 from api.settings import ApiSettings
 from broker_runtime.drivers import DRIVERS
 from broker_runtime.identity import has_joined
-from broker_runtime.settings import NodeSettings
 from broker_runtime.shared_directory import mark_shared
 from controller.access.credentials import replace_owner_key
 from controller.brokers.service import names_of_brokers_at
@@ -22,16 +21,17 @@ from controller.settings import PlaneSettings
 from engine_rules.registry import DEFAULT_ENGINE
 from mqplane.commands.output import note, progress_display
 from mqplane.launch import layout as names
+from mqplane.launch.all_settings import load_all_settings
 from mqplane.launch.claims import Block, claim_block
 from mqplane.launch.layout import Layout, own_command
-from mqplane.launch.sockets import bind_api, default_host_name, url_of
+from mqplane.launch.sockets import authority, bind_api, default_host_name, url_of
 from mqplane.launch.supervisor import Service
 from mqplane.remote import targets
 from mqplane.remote.native import CA_FILE, TRUST_STORE_FILE
 from plumbing.errors import ActionableError
 from plumbing.files import write_atomically
 from plumbing.programs import REDIS, ensure_program
-from plumbing.settings import PREFIX, CommonSettings, load_settings, refuse_unknown_settings
+from plumbing.settings import PREFIX, CommonSettings
 
 MEMORY_OVERCOMMIT = 4  # heaps start small, so a laptop can hold more than it could fill
 _ZONE_LETTERS = "abc"
@@ -56,11 +56,6 @@ class Prepared:
     services: list[Service]
 
 
-def load_all_settings() -> tuple[ApiSettings, PlaneSettings, NodeSettings]:
-    refuse_unknown_settings(ApiSettings, PlaneSettings, NodeSettings)
-    return load_settings(ApiSettings), load_settings(PlaneSettings), load_settings(NodeSettings)
-
-
 def prepare(layout: Layout, asked: Choices) -> Prepared:
     api, plane_settings, node = load_all_settings()
     choices = _settle(layout, asked, api, plane_settings)
@@ -79,13 +74,19 @@ def prepare(layout: Layout, asked: Choices) -> Prepared:
     shared = dict(os.environ) | _variables(
         home=layout.home, cache=api.cache, listen=listener.getsockname()[0]
     )
-    for_plane = shared | _variables(host_name=choices.host_name or default_host_name(listener))
+    host_name = choices.host_name or default_host_name(listener)
+    url = (
+        f"https://{authority(host_name, choices.port)}"
+        if api.api_certificate_file
+        else url_of(listener)
+    )
+    for_plane = shared | _variables(host_name=host_name)
     if block:
         for_plane |= _unless_set(
             plane_settings, port_range=block.port_range, first_uid=block.first_uid
         )
     for_nodes = {name: value for name, value in shared.items() if name not in _PLANE_SECRETS}
-    for_nodes |= _variables(api_url=url_of(listener))
+    for_nodes |= _variables(api_url=url)
     for_nodes |= _unless_set(
         node, memory_overcommit=MEMORY_OVERCOMMIT, thin_storage=True, machine_id="local"
     )
@@ -94,7 +95,7 @@ def prepare(layout: Layout, asked: Choices) -> Prepared:
         plane = set_up(plane_settings, choices.installation_id)
         choices.installation_id = plane.installation_id
         _refuse_stranding(plane, listener)
-        _write_client_files(layout, plane, url_of(listener))
+        write_client_files(plane, url, api.plane_ca_file if api.api_certificate_file else None)
         tokens = _join_tokens(layout, plane, choices.nodes or 1)
         plane.database.engine.dispose()
     except Unavailable as error:
@@ -172,16 +173,20 @@ def _join_tokens(layout: Layout, plane: Plane, count: int) -> dict[str, str]:
     return tokens
 
 
-def _write_client_files(layout: Layout, plane: Plane, url: str) -> None:
+def write_client_files(plane: Plane, url: str, api_ca_file: Path | None) -> targets.Target:
     held = targets.local_target()
     if key := replace_owner_key(plane, held.access_key_id if held else None):
         key_id, secret = key.id, key.secret
     else:
         assert held is not None
         key_id, secret = held.access_key_id, held.secret
-    targets.save_local_target(targets.Target(targets.LOCAL, url, plane.region, key_id, secret))
-    write_atomically(layout.home / CA_FILE, ca_certificates(plane), mode=0o644)
-    write_atomically(layout.home / TRUST_STORE_FILE, java_trust_store(plane), mode=0o644)
+    trusted = str(api_ca_file) if api_ca_file else None
+    target = targets.Target(targets.LOCAL, url, plane.region, key_id, secret, trusted)
+    targets.save_local_target(target)
+    home = plane.settings.home
+    write_atomically(home / CA_FILE, ca_certificates(plane), mode=0o644)
+    write_atomically(home / TRUST_STORE_FILE, java_trust_store(plane), mode=0o644)
+    return target
 
 
 def _redis_command(server: Path, socket_path: Path) -> list[str]:

@@ -2,11 +2,16 @@
 
 import logging
 import socket
+import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mqplane.launch import node_options as options
 from plumbing.errors import ActionableError
+from plumbing.locations import cache_dir, home_dir
+from plumbing.text import decode_text
 
 if TYPE_CHECKING:
     from plumbing.bus import Bus
@@ -60,13 +65,63 @@ def controller() -> None:
 
 
 @app.command()
-def node() -> None:
+def node(
+    name: Annotated[str | None, typer.Option(help="Names its directory in the home.")] = None,
+    api_url: Annotated[str | None, typer.Option(help="Where it joins.")] = None,
+    token_file: Annotated[
+        Path | None, typer.Option(help="Holds what `mqplane node token` gave; - is standard input.")
+    ] = None,
+    ca_file: Annotated[
+        Path | None, typer.Option(resolve_path=True, help="The CA of the API and Redis.")
+    ] = None,
+    listen: options.Listen = None,
+    host_name: options.HostName = None,
+    address: options.Address = None,
+    public: options.Public = None,
+    shared_directory: options.SharedDirectory = None,
+    memory: options.Memory = None,
+    vcpus: options.Vcpus = None,
+    storage: options.Storage = None,
+) -> None:
     """A node, which runs brokers. They keep running when it ends."""
     from broker_runtime.agent import run
     from broker_runtime.settings import NodeSettings
     from plumbing.settings import load_settings
 
-    run(load_settings(NodeSettings))
+    flags = options.as_settings(
+        listen=listen,
+        host_name=host_name,
+        address=address,
+        public=public,
+        shared_directory=shared_directory,
+        memory=memory,
+        vcpus=vcpus,
+        storage=storage,
+    )
+    token = _read_token(token_file) if token_file else None
+    flags |= {"node_name": name, "api_url": api_url, "join_token": token, "plane_ca_file": ca_file}
+    run(load_settings(NodeSettings, **flags))
+
+
+@app.command()
+def redis() -> None:
+    """The Redis that `mqplane install redis` set up."""
+    from mqplane.launch.redis_server import become_redis
+    from plumbing.programs import REDIS, ensure_program
+
+    become_redis(ensure_program(REDIS, cache_dir(), lambda _: None), home_dir())
+
+
+@app.command()
+def stop_brokers() -> None:
+    """Stop this machine's brokers, once its node has ended. The next node starts them again."""
+    from broker_runtime.shutdown import stop_all
+
+    print(f"Brokers stopped: {stop_all(home_dir())}.")
+
+
+def _read_token(file: Path) -> str:
+    return decode_text(sys.stdin.buffer.read() if file == Path("-") else file.read_bytes()).strip()
 
 
 def _bus(settings: "CommonSettings") -> "Bus":
@@ -74,4 +129,4 @@ def _bus(settings: "CommonSettings") -> "Bus":
 
     if settings.redis_url is None:
         raise ActionableError("This needs the setting redis_url (MQPLANE_REDIS_URL).")
-    return Bus(settings.redis_url.get_secret_value())
+    return Bus(settings.redis_url.get_secret_value(), settings.plane_ca_file)

@@ -11,6 +11,7 @@ import typer
 
 from mqplane.commands.output import fail, note
 from mqplane.launch import pid_locks, supervisor
+from mqplane.launch.installed import refuse_if_installed
 from mqplane.launch.layout import SUPERVISOR, Layout, own_command
 from mqplane.launch.readiness import wait_until_ready
 from mqplane.remote.native import Api
@@ -43,6 +44,7 @@ def up(
 ) -> None:
     """Start the whole plane on this machine. The first four options are remembered."""
     layout = Layout(home_dir())
+    refuse_if_installed(layout.home)
     layout.create()
     layout.claim_pid_namespace()
     lock = pid_locks.acquire(layout.lock(SUPERVISOR))
@@ -105,6 +107,7 @@ def down(
 ) -> None:
     """Stop the plane and its brokers. Messages are kept, and `up` brings everything back."""
     layout = Layout(home_dir())
+    refuse_if_installed(layout.home)
     if not layout.run.exists():
         print(f"Nothing is running in {layout.home}.")
         return

@@ -12,6 +12,7 @@ import pytest
 
 from plumbing.locations import cache_dir
 from tests.end_to_end.clients import drain
+from tests.support.authorities import authority, certify
 from tests.support.databases import new_database_url
 from tests.support.disks import fill
 from tests.support.local_plane import pid_of
@@ -121,9 +122,64 @@ def test_installations_keep_apart_even_while_one_is_stopped(new_plane):
     assert len(set(ports)) == 15
     assert max(ports) < 32768
     assert {view["instances"][0]["node"] for view in (two, three)} == {"node-1", "node-2"}
+    assert [node["zone"] for node in second.api.items("nodes")] == ["us-east-1a", "us-east-1b"]
     if os.geteuid() == 0:
         uids = {psutil.Process(pid_of(view)).uids().real for view in (one, two, three)}
         assert len(uids - {0}) == 3
+
+
+@pytest.mark.slow
+def test_nodes_get_zones_share_a_directory_and_join_over_https(new_plane, tmp_path):
+    ca = authority()
+    served = certify(ca)
+    (tmp_path / "ca.pem").write_text(ca.certificate_pem)
+    (tmp_path / "api.pem").write_text(served.certificate_pem + served.key_pem())
+    plane = new_plane()
+    plane.up(
+        "--nodes=2",
+        MQPLANE_API_CERTIFICATE_FILE=str(tmp_path / "api.pem"),
+        MQPLANE_PLANE_CA_FILE=str(tmp_path / "ca.pem"),
+    )
+    assert plane.env["AWS_ENDPOINT_URL"].startswith("https://localhost:")
+    assert plane.env["AWS_CA_BUNDLE"] == str(tmp_path / "ca.pem")
+    first, second = plane.json("node", "list")
+    assert (first["zone"], second["zone"]) == ("us-east-1a", "us-east-1b")
+    assert first["facts"]["host_name"] is None
+    seen = [
+        *first["facts"]["shared_directory"]["sees"],
+        *second["facts"]["shared_directory"]["sees"],
+    ]
+    assert {first["id"], second["id"]} & set(seen)
+
+    (tmp_path / "token").write_text(plane.json("node", "token", "third")["token"] + "\n")
+    redis_url = plane.service("node-1").environ()["MQPLANE_REDIS_URL"]
+    serve = [plane.command, "serve", "node", "--api-url", plane.env["AWS_ENDPOINT_URL"]]
+    serve += ["--ca-file", tmp_path / "ca.pem", "--token-file", tmp_path / "token", "--public"]
+    serve += ["--listen=127.0.0.1", "--address=127.0.0.3", "--host-name=third.test", "--vcpus=7"]
+    variables = {"MQPLANE_HOME": str(tmp_path / "third"), "MQPLANE_REDIS_URL": redis_url}
+
+    def reported_with(directory, condition):
+        def facts():
+            node = plane.json("node", "list")[2:]
+            if node and node[0]["reported_at"] and condition(node[0]["facts"]["shared_directory"]):
+                return node[0]["facts"]
+            return None
+
+        command = [*serve, "--shared-directory", directory]
+        with subprocess.Popen(command, env=plane.environment | variables) as agent:
+            try:
+                return wait_until(facts, "the third node's report", 120, interval=0.3)
+            finally:
+                agent.terminate()
+
+    facts = reported_with(plane.home / "shared", lambda shared: len(shared["sees"]) == 2)
+    told = [facts[name] for name in ("ip_address", "host_name", "public", "vcpus")]
+    assert told == ["127.0.0.3", "third.test", True, 7]
+
+    # Once it has joined, it boots before its mount.
+    (tmp_path / "unmounted").mkdir()
+    reported_with(tmp_path / "unmounted", lambda shared: "is not mounted" in shared["problem"])
+    assert list((tmp_path / "unmounted").iterdir()) == []
 
 
 def test_an_operators_size_is_offered_and_the_caller_is_told_what_is_short(new_plane):
