@@ -71,8 +71,10 @@ def fleet(api):
 @pytest.fixture
 def one_of_each(api, fleet):
     """A value for each parameter in the routes' paths. `orders` is a pair in a network."""
-    for node in fleet.nodes.values():
-        node.facts = node.facts.model_copy(update={"memory_overcommit": 100.0})
+    for name, node in fleet.nodes.items():
+        more = {"memory_overcommit": 100.0, "host_name": f"{name}.example.test"}
+        node.facts = node.facts.model_copy(update=more)
+    fleet.report()
     broker = api.create(DeploymentMode="ACTIVE_STANDBY_MULTI_AZ")
     for name in ("billing", "stock"):
         api.create(name)

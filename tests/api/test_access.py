@@ -192,21 +192,23 @@ def test_a_token_ends(api, end, on_both_databases):
     assert api.call("GET", "/tokens")["items"] == []
 
 
-def test_secrets_are_in_no_file_log_or_reply(api, node, walk, caplog):
+def test_secrets_are_in_no_file_log_or_reply(api, fleet, walk, caplog):
     caplog.set_level(logging.DEBUG)
     for client_side in ("botocore", "httpcore", "httpx", "urllib3"):
         caplog.set_level(logging.WARNING, client_side)
     caplog.handler.setLevel(logging.DEBUG)
     broker = api.create("second")
-    node.converge()
-    workload = node.specs[broker].workload
+    fleet.settle()
+    workload = fleet.spec(f"{broker}-1").workload
+    linked = next(s.workload for _, s in fleet.specs.values() if s.workload.links)
     secrets = [
         PASSWORD,
         api.key.secret,
         api.call("POST", "/keys", {"name": "ci"})["secret"],
         api.call("POST", "/tokens", {"name": "curl"})["token"],
         issue_join_token(api.plane, "node-2"),
-        node.key.to_text(),
+        fleet.nodes["a"].key.to_text(),
+        linked.links[0].password,
         workload.management_secret,
         workload.logins[0].password_hash,
         "PRIVATE KEY",

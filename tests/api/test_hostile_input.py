@@ -79,7 +79,7 @@ BODIES = {
     "POST /api/v1/configurations/import": FILE | {"beside": {"users.properties": encoded("a=b")}},
     "POST /api/v1/brokers/orders/apply": {"users": ["app"]},
     "PUT /api/v1/brokers/orders/wipe-consent": {"allowed": False},
-    "PUT /api/v1/brokers/orders/certificate": certify(authority()).body,
+    "PUT /api/v1/brokers/stock/certificate": certify(authority(), "*.example.test").body,
     "PUT /api/v1/ca": authority().body | {"renew_now": True},
     "POST /api/v1/engines": {"engine": "activemq", "build": "6.3.99", "lock": "sums"},
     "POST /v1/brokers/{broker_id}/users/fresh": USER,

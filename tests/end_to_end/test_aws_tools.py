@@ -167,5 +167,14 @@ def test_terraforms_aws_provider_applies_plans_nothing_and_destroys(plane, clien
     assert plane.view("tf-full")["configuration"]["revision"] == 3
     assert "No changes." in tofu("plan", "-detailed-exitcode")
 
+    # The edit that the command prints keeps Terraform from replacing the broker.
+    edit = plane.json("broker", "make-pair", "tf-minimal", "--yes")["terraform_edit"]
+    main, name = tmp_path / "main.tf", '"tf-minimal"\n'
+    assert "must be replaced" in tofu("plan")
+    main.write_text(main.read_text().replace(name, name + edit))
+    assert "0 added, 0 changed, 0 destroyed" in tofu("apply", "-auto-approve")
+    assert plane.view("tf-minimal")["id"] == minimal["id"]
+    assert "No changes." in tofu("plan", "-detailed-exitcode")
+
     tofu("destroy", "-auto-approve")
     assert not {"tf-minimal", "tf-full"} & {each["name"] for each in plane.api.items("brokers")}
