@@ -38,8 +38,44 @@ CREATE TABLE activemq_acks (
     selector text,
     last_acked_id bigint,
     xid text,
+    number bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
     PRIMARY KEY (container, client_id, sub_name, priority)
 );
+
+-- What each durable subscription has yet to acknowledge. DatabaseTopics.java says why.
+CREATE TABLE pending (
+    subscription bigint REFERENCES activemq_acks (number) ON DELETE CASCADE,
+    id bigint REFERENCES activemq_msgs ON DELETE CASCADE ON UPDATE CASCADE,
+    xid text,
+    PRIMARY KEY (subscription, id)
+) WITH (autovacuum_vacuum_scale_factor = 0.01);
+CREATE INDEX ON pending (id);
+CREATE INDEX ON pending (subscription) WHERE xid IS NOT NULL;
+
+-- A subscription has a row for each priority or only one, and that of priority 0 stands for it.
+-- The row locks make these skip what is being deleted, where the foreign key would fail.
+CREATE FUNCTION owe_to_subscribers() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO pending (subscription, id)
+    SELECT number, NEW.id FROM activemq_acks WHERE container = NEW.container AND priority = 0
+    FOR KEY SHARE;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER published AFTER INSERT ON activemq_msgs FOR EACH ROW
+WHEN (NEW.container LIKE 'topic://%') EXECUTE FUNCTION owe_to_subscribers();
+
+CREATE FUNCTION owe_earlier_messages() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO pending (subscription, id)
+    SELECT NEW.number, id FROM activemq_msgs
+    WHERE container = NEW.container AND id > NEW.last_acked_id
+    FOR KEY SHARE;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER subscribed AFTER INSERT ON activemq_acks FOR EACH ROW
+WHEN (NEW.priority = 0) EXECUTE FUNCTION owe_earlier_messages();
+
+CREATE TABLE queues (name text COLLATE "C" PRIMARY KEY);
 
 CREATE TABLE jobs (
     number bigint GENERATED ALWAYS AS IDENTITY,
@@ -69,6 +105,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
 DECLARE
     seen store;
     other name;
+    tables constant text := 'activemq_msgs, activemq_acks, pending, queues, jobs';
 BEGIN
     SELECT * INTO STRICT seen FROM store;
     IF seen.expires_at > clock_timestamp() AND EXISTS (
@@ -88,12 +125,9 @@ BEGIN
         RETURN NULL;
     END IF;
     FOR other IN SELECT role FROM members WHERE role <> session_user LOOP
-        EXECUTE format('REVOKE ALL ON activemq_msgs, activemq_acks, jobs FROM %I', other);
+        EXECUTE format('REVOKE ALL ON %s FROM %I', tables, other);
     END LOOP;
-    EXECUTE format(
-        'GRANT SELECT, INSERT, UPDATE, DELETE ON activemq_msgs, activemq_acks, jobs TO %I',
-        session_user
-    );
+    EXECUTE format('GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO %I', tables, session_user);
     RETURN seen.term + 1;
 END $$;
 

@@ -6,7 +6,6 @@ import psycopg
 import pytest
 from pydantic import SecretStr
 
-from contracts.specs import StoreKind
 from controller.brokers.models import Broker, Instance, SetupRole, Standing
 from controller.brokers.steps import Step
 from controller.stores.roles import database_for, sql_name
@@ -27,30 +26,25 @@ def with_url(plane, url):
 
 
 class Pair:
-    """A broker's rows, changed as the controller's steps would."""
+    """A new pair, whose rows are then changed as the controller's steps would."""
 
     def __init__(self, site, plane, name):
-        self.plane, self.id = plane, create(site, name)
-        self.change(lambda broker: setattr(broker, "store", StoreKind.JDBC))
-        self.add_member(2)
+        self.plane, self.id = plane, create(site, name, plane=plane, pair=True, store="jdbc")
 
     def change(self, how):
         with self.plane.database.write() as db:
             return how(db.get(Broker, self.id))
 
-    def add_member(self, number):
-        def add(broker):
-            first = broker.all_instances[0]
-            columns = {name: getattr(first, name) for name in Instance.__table__.columns.keys()}  # noqa: SIM118
-            added = Instance(**columns | {"id": f"{self.id}-{number}", "slot": 2})
-            added.secret_sealed = self.plane.vault.seal(f"secret {number}", added.secret_purpose)
-            broker.all_instances.append(added)
-
-        self.change(add)
-
     def replace_second(self):
-        self.change(lambda broker: setattr(broker.instances[1], "standing", Standing.RETIRED))
-        self.add_member(3)
+        def replace_it(broker):
+            old = broker.instances[1]
+            columns = {column.key: getattr(old, column.key) for column in Instance.__table__.c}
+            new = Instance(**columns | {"id": f"{self.id}-3"})
+            new.secret_sealed = self.plane.vault.seal("another secret", new.secret_purpose)
+            old.standing = Standing.RETIRED
+            broker.all_instances.append(new)
+
+        self.change(replace_it)
 
     def delete(self):
         self.change(lambda broker: setattr(broker, "step", Step.DELETING))

@@ -1,7 +1,12 @@
 """A PostgreSQL for JDBC stores, set up as an operator would: TCP, passwords and no superuser."""
 
+import os
 import secrets
+import select
+import socket
+import threading
 import uuid
+from contextlib import suppress
 from functools import cache
 
 import psycopg
@@ -39,6 +44,16 @@ class StorePostgres(Postgres):
             connection.execute(f"GRANT CREATE ON DATABASE {name} TO {ADMIN}")
         return f"postgresql://{ADMIN}:{ADMIN_PASSWORD}@127.0.0.1:{self.port}/{name}"
 
+    def use_tls(self, issued):
+        for name, text in (("crt", issued.certificate_pem), ("key", issued.key_pem())):
+            path = self.directory / f"data/server.{name}"
+            path.write_text(text)
+            path.chmod(0o600)
+            os.chown(path, self.directory.stat().st_uid, -1)
+        self._settings.append("ssl=on")
+        self.stop()
+        self.start()
+
     def superuser(self, database="postgres"):
         return psycopg.connect(self._url(database), autocommit=True)
 
@@ -66,3 +81,34 @@ def log_in(login):
         options=f"-c search_path={login.schema_name}",
         autocommit=True,
     )
+
+
+class Relay:
+    """Passes connections on to a port, and can fall silent as a cut network does."""
+
+    def __init__(self, port):
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
+        self.passing = threading.Event()
+        self.passing.set()
+        threading.Thread(target=self._accept, args=[port], daemon=True).start()
+
+    def close(self):
+        self.passing.set()
+        self._listener.shutdown(socket.SHUT_RDWR)
+        self._listener.close()
+
+    def _accept(self, port):
+        with suppress(OSError):
+            while True:
+                near, _ = self._listener.accept()
+                threading.Thread(target=self._carry, args=[near, port], daemon=True).start()
+
+    def _carry(self, near, port):
+        with suppress(OSError), near, socket.create_connection(("127.0.0.1", port)) as far:
+            while True:
+                source = select.select([near, far], [], [])[0][0]
+                self.passing.wait()
+                if not (data := source.recv(65536)):
+                    return
+                (far if source is near else near).sendall(data)

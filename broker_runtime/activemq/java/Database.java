@@ -26,10 +26,12 @@ final class Database {
     private static final int POOL_SIZE = 10;
     /** A message can be large, and the driver would otherwise hold a whole result in memory. */
     private static final int ROWS_AT_ONCE = 8;
-    // A queue's size swings faster than its statistics, and one plan must do for all sizes.
-    private static final String SESSION_OPTIONS = "-c synchronous_commit=on -c jit=off"
-        + " -c enable_bitmapscan=off -c enable_seqscan=off -c idle_session_timeout=0"
-        + " -c default_transaction_isolation=read\\ committed -c tcp_keepalives_idle=60";
+    // A queue's size swings faster than its statistics, so every plan must walk an index.
+    private static final String PLAN_OPTIONS = "-c enable_seqscan=off -c enable_bitmapscan=off"
+        + " -c enable_sort=off -c enable_hashjoin=off -c enable_mergejoin=off -c jit=off";
+    private static final String SESSION_OPTIONS = PLAN_OPTIONS + " -c synchronous_commit=on"
+        + " -c default_transaction_isolation=read\\ committed"
+        + " -c idle_session_timeout=0 -c tcp_keepalives_idle=60";
 
     private final String url;
     private final Properties login = new Properties();

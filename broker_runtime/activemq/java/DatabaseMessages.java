@@ -7,6 +7,10 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.ActiveMQTopic;
@@ -16,40 +20,34 @@ import org.apache.activemq.command.XATransactionId;
 import org.apache.activemq.store.MessageStore;
 import org.apache.activemq.store.TopicMessageStore;
 import org.apache.activemq.store.jdbc.JDBCPersistenceAdapter;
+import org.apache.activemq.store.jdbc.JdbcMemoryTransactionStore;
 import org.apache.activemq.store.jdbc.TransactionContext;
 import org.apache.activemq.store.jdbc.adapter.PostgresqlJDBCAdapter;
 
-/** ActiveMQ's JDBC store, which here also knows its size and frees a topic's space promptly. */
+/** ActiveMQ's JDBC store, with a size for the storage limit, and DatabaseTopics' statements. */
 final class DatabaseMessages extends JDBCPersistenceAdapter {
     private static final long UPKEEP_MILLISECONDS = 1000;
-    private static final String DELETE_CONSUMED = """
-        DELETE FROM activemq_msgs WHERE id = ANY (ARRAY(
-            SELECT consumed.id FROM (
-                SELECT container, priority, min(last_acked_id) AS id FROM activemq_acks
-                WHERE container LIKE 'topic://%' GROUP BY container, priority
-            ) AS slowest, LATERAL (
-                SELECT id FROM activemq_msgs
-                WHERE container = slowest.container AND priority = slowest.priority
-                    AND id <= slowest.id AND xid IS NULL
-                ORDER BY id LIMIT 50000
-            ) AS consumed))""";
-    private static final String DELETE_UNSUBSCRIBED = """
-        DELETE FROM activemq_msgs WHERE container = ? AND xid IS NULL
-            AND NOT EXISTS (SELECT FROM activemq_acks WHERE container = ?)""";
 
     private final Database database;
+    private final Set<ActiveMQQueue> recordedQueues = ConcurrentHashMap.newKeySet();
     private final DatabaseSize size;
-    private volatile boolean hasTopics;
+    private final DatabaseChore sweep;
 
     DatabaseMessages(Database database, DatabaseLease lease) throws IOException {
         this.database = database;
         size = new DatabaseSize(database, "activemq_msgs", "msg");
+        sweep = new DatabaseChore(() -> {
+            if (database.change(DatabaseTopics.DELETE_CONSUMED) > 0) {
+                size.changed();
+            }
+        });
+        setStatements(new DatabaseTopics());
         setDataSource(database.pool());
         setAdapter(new Dialect());
         setLocker(lease);
         setLockKeepAlivePeriod(0); // the lease renews itself
         setCreateTablesOnStartup(false);
-        setCleanupPeriod(0); // ActiveMQ's own comes to each priority only every tenth time
+        setCleanupPeriod(0); // the sweep does it
         setChangeAutoCommitAllowed(false);
         setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     }
@@ -57,6 +55,8 @@ final class DatabaseMessages extends JDBCPersistenceAdapter {
     @Override
     public void doStart() throws Exception {
         super.doStart();
+        recordedQueues.addAll(
+            database.select(row -> new ActiveMQQueue(row.getString(1)), "SELECT name FROM queues"));
         size.measureIfDue();
         getScheduledThreadPoolExecutor().scheduleWithFixedDelay(
             this::keepUp, UPKEEP_MILLISECONDS, UPKEEP_MILLISECONDS, MILLISECONDS);
@@ -74,16 +74,54 @@ final class DatabaseMessages extends JDBCPersistenceAdapter {
     }
 
     @Override
+    public void beginTransaction(ConnectionContext context) throws IOException {
+        context.setLongTermStoreContext(getTransactionContext());
+        super.beginTransaction(context);
+    }
+
+    /**
+     * ActiveMQ would keep one for each client. Sends that flow control held back run on another
+     * thread, and one could then return while the other had yet to commit its message.
+     */
+    @Override
+    public TransactionContext getTransactionContext(ConnectionContext context) throws IOException {
+        Object begun = context == null ? null : context.getLongTermStoreContext();
+        return begun == null ? getTransactionContext() : (TransactionContext) begun;
+    }
+
+    @Override
     public MessageStore createQueueMessageStore(ActiveMQQueue queue) throws IOException {
         DatabaseGuard.checkName("a queue's name", queue.getPhysicalName());
+        if (recordedQueues.add(queue)) {
+            changeQueues("INSERT INTO queues VALUES (?) ON CONFLICT DO NOTHING", queue);
+        }
         return super.createQueueMessageStore(queue);
+    }
+
+    @Override
+    public void removeQueueMessageStore(ActiveMQQueue queue) {
+        super.removeQueueMessageStore(queue);
+        if (recordedQueues.remove(queue)) {
+            changeQueues("DELETE FROM queues WHERE name = ?", queue);
+        }
+    }
+
+    /** ActiveMQ would forget an empty queue, which its users may have no right to make again. */
+    @Override
+    public Set<ActiveMQDestination> getDestinations() {
+        Set<ActiveMQDestination> destinations = new HashSet<>(super.getDestinations());
+        destinations.addAll(recordedQueues);
+        return destinations;
     }
 
     @Override
     public TopicMessageStore createTopicMessageStore(ActiveMQTopic topic) throws IOException {
         DatabaseGuard.checkName("a topic's name", topic.getPhysicalName());
-        hasTopics = true;
-        return super.createTopicMessageStore(topic);
+        JdbcMemoryTransactionStore transactions =
+            (JdbcMemoryTransactionStore) createTransactionStore();
+        TopicMessageStore fresh = transactions.proxy(new DatabaseTopics.Store(this, topic));
+        MessageStore known = storeCache.putIfAbsent(topic, fresh);
+        return known == null ? fresh : (TopicMessageStore) known;
     }
 
     @Override
@@ -97,11 +135,17 @@ final class DatabaseMessages extends JDBCPersistenceAdapter {
         return "PostgreSQL";
     }
 
+    private void changeQueues(String statement, ActiveMQQueue queue) {
+        try {
+            database.change(statement, queue.getPhysicalName());
+        } catch (SQLException error) {
+            throw new IllegalStateException("Cannot record the queue " + queue, error);
+        }
+    }
+
     private void keepUp() {
         try {
-            if (hasTopics && database.change(DELETE_CONSUMED) > 0) {
-                size.changed();
-            }
+            sweep.runIfDue();
             size.measureIfDue();
         } catch (SQLException error) {
             if (!getBrokerService().isStopping()) {
@@ -133,20 +177,36 @@ final class DatabaseMessages extends JDBCPersistenceAdapter {
             size.changed();
         }
 
-        /** ActiveMQ would keep a topic's messages for ever once its last subscriber has left. */
+        @Override
+        public void doSetLastAck(TransactionContext context, ActiveMQDestination topic,
+                XATransactionId xid, String clientId, String name, long sequence, long priority)
+                throws SQLException, IOException {
+            super.doSetLastAck(context, topic, xid, clientId, name, sequence, priority);
+            sweep.request();
+        }
+
+        @Override
+        public void doSetLastAckWithPriority(TransactionContext context, ActiveMQDestination topic,
+                XATransactionId xid, String clientId, String name, long sequence, long priority)
+                throws SQLException, IOException {
+            doSetLastAck(context, topic, xid, clientId, name, sequence, priority);
+        }
+
+        @Override
+        public void doClearLastAck(TransactionContext context, ActiveMQDestination topic,
+                byte priority, String clientId, String name) throws SQLException, IOException {
+            try (PreparedStatement statement = Database.prepare(context.getConnection(),
+                    DatabaseTopics.UNDO_PREPARED_ACKS, topic.getQualifiedName(), clientId, name)) {
+                statement.executeUpdate();
+            }
+        }
+
         @Override
         public void doDeleteSubscription(TransactionContext context,
                 ActiveMQDestination destination, String clientId, String name)
                 throws SQLException, IOException {
             super.doDeleteSubscription(context, destination, clientId, name);
-            if (destination.isTopic()) {
-                String topic = destination.getQualifiedName();
-                try (PreparedStatement statement = Database.prepare(
-                        context.getConnection(), DELETE_UNSUBSCRIBED, topic, topic)) {
-                    statement.executeUpdate();
-                }
-                size.changed();
-            }
+            sweep.request();
         }
     }
 }

@@ -1,7 +1,6 @@
 package mqplane;
 
 import java.sql.SQLException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -11,18 +10,16 @@ import java.util.concurrent.atomic.AtomicLong;
 final class DatabaseSize {
     /** Roughly, a row's other columns and its entries in the indexes. */
     private static final int ROW_BYTES = 256;
-    /** Measuring reads every row, so it may take only this small a part of the time. */
-    private static final int REST_FACTOR = 20;
 
-    private final Database database;
-    private final String query;
     private final AtomicLong bytes = new AtomicLong();
-    private final AtomicInteger measurementsOwed = new AtomicInteger(1);
-    private long restsUntil = System.nanoTime();
+    private final DatabaseChore measuring;
 
     DatabaseSize(Database database, String table, String column) {
-        this.database = database;
-        query = "SELECT sum(octet_length(" + column + ") + " + ROW_BYTES + ") FROM " + table;
+        String query = "SELECT sum(octet_length(" + column + ") + " + ROW_BYTES + ") FROM " + table;
+        measuring = new DatabaseChore(() -> {
+            long before = bytes.get(); // what is added meanwhile stays counted
+            bytes.addAndGet(database.number(query) - before);
+        });
     }
 
     long bytes() {
@@ -34,19 +31,11 @@ final class DatabaseSize {
         changed();
     }
 
-    /** More than one, because the change may not have been committed by the first. */
     void changed() {
-        measurementsOwed.set(4);
+        measuring.request();
     }
 
-    synchronized void measureIfDue() throws SQLException {
-        long began = System.nanoTime();
-        if (began - restsUntil < 0 || measurementsOwed.get() == 0) {
-            return;
-        }
-        measurementsOwed.decrementAndGet();
-        long before = bytes.get();
-        bytes.addAndGet(database.number(query) - before);
-        restsUntil = began + (System.nanoTime() - began) * REST_FACTOR;
+    void measureIfDue() throws SQLException {
+        measuring.runIfDue();
     }
 }
