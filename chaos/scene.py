@@ -103,4 +103,7 @@ class Scene:
 
     def _holds_messages(self) -> bool:
         listeners = [instance.listener for instance in self.brokers.active]
-        return any(any(self.traffic.browse(each, q)) for each in listeners for q in (LIVE, KEPT))
+        try:
+            return any(any(self.traffic.browse(at, q)) for at in listeners for q in (LIVE, KEPT))
+        except OSError:
+            return True  # for all that is known
