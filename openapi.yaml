@@ -5892,6 +5892,13 @@ components:
           title: Token
         facts:
           $ref: '#/components/schemas/NodeFacts'
+        attempt:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 32
+          - type: 'null'
+          title: Attempt
       type: object
       required:
       - token

@@ -67,3 +67,4 @@ class JoinToken(Base):
     node_name: Mapped[str]
     zone: Mapped[str]
     expires_at: Mapped[datetime]
+    spent_by: Mapped[str | None]  # the digest of the attempt that may be repeated

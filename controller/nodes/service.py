@@ -59,12 +59,16 @@ def join(plane: Plane, request: JoinRequest) -> JoinReply:
     check_facts(request.facts)
     key = Key.generate()
     with plane.database.write() as db:
-        unused = delete(JoinToken).where(
-            JoinToken.digest == token_digest(request.token), JoinToken.expires_at > now(db)
-        )
-        token = db.execute(unused.returning(JoinToken.node_name, JoinToken.zone)).first()
-        if token is None:
+        token = db.get(JoinToken, token_digest(request.token), with_for_update=True)
+        attempt = token_digest(request.attempt or secrets.token_hex(16))
+        if token is None or token.expires_at <= now(db) or token.spent_by not in (None, attempt):
             raise NotAllowed("The join token is unknown, used or expired.", "token")
+        if token.spent_by:
+            node = duties.find_node(db, token.node_name)
+            return JoinReply(
+                node_id=node.id, name=node.name, key=node.open_key(plane.vault).to_text()
+            )
+        token.spent_by = attempt
         _check_really_shared(db, token.node_name, request.facts)
         node = db.scalar(select(Node).where(Node.name == token.node_name)) or Node(
             id="n-" + secrets.token_hex(8),

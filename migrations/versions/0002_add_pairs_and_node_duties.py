@@ -14,6 +14,7 @@ def upgrade() -> None:
     _add("nodes", "duty", sa.String(), "'open'")
     _add("nodes", "front_json", json)
     _add("nodes", "heard_since", sa.DateTime(timezone=True))
+    _add("join_tokens", "spent_by", sa.String())
     _add("brokers", "move_problem", sa.String())
     _add("brokers", "move_retry_at", sa.DateTime(timezone=True))
     _add("brokers", "store", sa.String(), "'local'")

@@ -41,6 +41,14 @@ def test_a_token_joins_one_node_in_its_zone(api):
     api.call("POST", "/join-tokens", {"node_name": "x", "zone": "other"}, status=409)
 
 
+def test_a_join_whose_reply_was_lost_can_be_repeated_by_that_node_alone(api, on_both_databases):
+    token = api.call("POST", "/join-tokens", {"node_name": "x"})["token"]
+    request = JoinRequest(token=token, facts=node_facts(), attempt="a" * 32)
+    assert api.send_join(request) == api.send_join(request)
+    with pytest.raises(httpx.HTTPStatusError, match="403"):
+        api.send_join(request.model_copy(update={"attempt": "b" * 32}))
+
+
 def test_a_copy_of_the_shared_directory_is_refused_at_the_join(api, fleet):
     fleet.wait(seconds=16)
     token = api.call("POST", "/join-tokens", {"node_name": "x"})["token"]

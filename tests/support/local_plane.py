@@ -156,7 +156,7 @@ class LocalPlane:
         return found
 
     def broker_processes(self, broker_id=""):
-        return [p for p in self.processes("nodes") if broker_id in p.cwd()]
+        return [p for p in self.processes("nodes") if f"/instances/{broker_id}" in p.cwd()]
 
 
 def pid_of(view):
