@@ -36,6 +36,13 @@ class Member:
     def await_death(self, words):
         return self.node.await_report(self.spec, Phase.FAILING, lambda said: words in said.detail)
 
+    def await_log(self, words):
+        def is_logged():
+            with suppress(FileNotFoundError):
+                return words in self.node.broker_log(self.spec)
+
+        wait_until(is_logged, f"the log to say {words!r}")
+
     def restart(self, database=None, **workload):
         pairing = self.spec.workload.pairing.model_copy(
             update={"database": self.login.model_copy(update=database)}

@@ -98,7 +98,7 @@ def test_the_database_is_verified_by_the_given_authority(tmp_path):
             doubting.restart(tls | {"ca_pem": authority().certificate_pem})
             trusting.restart(tls | {"ca_pem": ours.certificate_pem})
             trusting.await_active()
-            wait_until(lambda: "PKIX" in doubting.node.broker_log(doubting.spec), "a warning")
+            doubting.await_log("valid certification path")
             sessions = "SELECT DISTINCT usename, ssl FROM pg_stat_activity JOIN pg_stat_ssl"
             found = pair.query(f"{sessions} USING (pid) WHERE usename LIKE 'mq%'")
             assert set(found) - {("mqplane", False)} == {(trusting.login.role, True)}

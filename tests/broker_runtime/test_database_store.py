@@ -101,7 +101,7 @@ def test_a_restart_of_the_database_loses_nothing(pair):
     pair.postgres.stop()
     try:
         wait_until(lambda: has_ended(serving), "the active instance to exit")
-        wait_until(lambda: "Waiting for" in standby.node.broker_log(standby.spec), "a warning")
+        standby.await_log("Connection refused")
     finally:
         pair.postgres.start()
     active, _ = pair.settled()
