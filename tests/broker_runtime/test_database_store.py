@@ -6,14 +6,15 @@ from broker_runtime.processes import output_tail
 from tests.broker_runtime.brokers import DRIVER, EVERY_BUILD
 from tests.broker_runtime.clients import Refused, Stomp, drain, prepare_transaction
 from tests.broker_runtime.database_pairs import Senders, database_pair, has_ended
-from tests.broker_runtime.specs import MIB, configured, limited
+from tests.broker_runtime.specs import MIB, configured, limited, policies
 from tests.support.store_database import shared_store_postgres
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.live
 
 TUNED = configured(
-    '<persistenceAdapter><kahaDB enableJournalDiskSyncs="false"/></persistenceAdapter>'
+    policies('<policyEntry queue="flagged" persistJMSRedelivered="true"/>')
+    + '<persistenceAdapter><kahaDB enableJournalDiskSyncs="false"/></persistenceAdapter>'
     '<systemUsage><systemUsage sendFailIfNoSpace="true"/></systemUsage>',
     'schedulerSupport="true"',
 )
@@ -165,6 +166,14 @@ def test_a_topic_keeps_only_what_some_subscriber_is_owed(pair):
     with Stomp(active.spec, client_id="picky") as client:
         client.ask("UNSUBSCRIBE", durable)
     wait_until(lambda: pair.query(kept) == [(0,)], "the rest to go with the subscription")
+
+
+def test_a_message_that_left_the_store_on_its_way_out_costs_no_connection(pair):
+    active, _ = pair.settled()
+    with Stomp(active.spec) as client:
+        client.send("gone", "flagged")
+        pair.query("DELETE FROM activemq_msgs WHERE container = 'queue://flagged'")
+        assert client.receive("flagged") == "gone"
 
 
 def test_a_name_that_the_database_cannot_hold_is_refused_and_harms_nothing(pair):

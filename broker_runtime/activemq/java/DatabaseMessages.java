@@ -163,6 +163,17 @@ final class DatabaseMessages extends JDBCPersistenceAdapter {
             size.added(data.length);
         }
 
+        /** ActiveMQ would drop a browser whose message was consumed on the way to it. */
+        @Override
+        public void doUpdateMessage(TransactionContext context, ActiveMQDestination destination,
+                MessageId id, byte[] data) throws SQLException, IOException {
+            try (PreparedStatement statement = Database.prepare(context.getConnection(),
+                    statements.getUpdateMessageStatement(), data, id.getProducerId().toString(),
+                    id.getProducerSequenceId(), destination.getQualifiedName())) {
+                statement.executeUpdate();
+            }
+        }
+
         @Override
         public void doRemoveMessage(TransactionContext context, long sequence, XATransactionId xid)
                 throws SQLException, IOException {
