@@ -89,6 +89,14 @@ final class DatabaseMessages extends JDBCPersistenceAdapter {
         return begun == null ? getTransactionContext() : (TransactionContext) begun;
     }
 
+    /** An XA commit gives the row a new id, and a topic would go on acknowledging the old one. */
+    @Override
+    public void commitAdd(ConnectionContext context, MessageId id, long prepared, long committed)
+            throws IOException {
+        super.commitAdd(context, id, prepared, committed);
+        id.setEntryLocator(committed);
+    }
+
     @Override
     public MessageStore createQueueMessageStore(ActiveMQQueue queue) throws IOException {
         DatabaseGuard.checkName("a queue's name", queue.getPhysicalName());
