@@ -3,8 +3,9 @@
 import pytest
 
 from tests.end_to_end.clients import drain
+from tests.end_to_end.documents import document, nested
 from tests.support.authorities import authority, certify
-from tests.support.local_plane import pid_of
+from tests.support.local_plane import endpoint, pid_of
 from tests.support.waiting import wait_until
 
 
@@ -107,3 +108,35 @@ def test_links_come_back_after_a_reboot_and_follow_a_new_shape(plane, clients, t
     plane.run("network", "remove", "net", "north")
     assert sorted(drain(clients.connect(plane, west), "stuck")) == stuck
     assert "east, west" in plane.run("network", "list").out
+
+
+@pytest.mark.slow
+def test_a_pair_stays_linked_through_a_failover_beside_a_declared_connector(
+    plane, clients, three, tmp_path
+):
+    east, _, west = three
+    plane.run("network", "create", "net", "east", "north")
+    plane.run("broker", "make-pair", "north", "--yes")
+    plane.run("broker", "failover", "north")
+    plane.run("network", "wait", "net")
+    (active,) = (each for each in plane.view("north")["instances"] if each["phase"] == "ready")
+    orders = fill(clients.connect(plane, east), "orders", 10)
+    assert take(clients.connect(plane, active), "orders", 10) == orders
+
+    plane.run("user", "create", "west", "bridge")
+    password = plane.run("user", "password", "west", "bridge").stdout
+    plane.run("user", "create", "east", "bridge", "--password-stdin", input=password)
+    uri = f"static:({endpoint(west, 'openwire')['url']})"
+    connector = f'<networkConnector name="to-west" userName="bridge" duplex="true" uri="{uri}"/>'
+    (tmp_path / "east.xml").write_text(document(nested("networkConnectors", connector)))
+    plane.run("config", "create", "east-to-west", tmp_path / "east.xml")
+    plane.run("broker", "update", "east", "--config", "east-to-west")
+    plane.run("broker", "reboot", "east")
+    parcels = fill(clients.connect(plane, east), "parcels", 10)
+    assert take(clients.connect(plane, west), "parcels", 10) == parcels
+
+    def shown():
+        return [line.split() for line in plane.run("network", "links", "east").out.splitlines()]
+
+    wait_until(lambda: ["connector", "to-west", "east", "yes", "10"] in shown(), "its count")
+    assert ["network", "net", "east", "north"] in [words[:4] for words in shown()]
