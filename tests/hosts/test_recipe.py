@@ -3,6 +3,7 @@
 import json
 import shlex
 import tomllib
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 import psutil
@@ -32,7 +33,12 @@ def site(tmp_path_factory):
         site = Site(lan, tmp_path_factory.mktemp("hosts"))
         try:
             site.output = "".join(site.follow(step) for step in steps()[:3])
-            wait_until(lambda: all(n["reporting"] for n in nodes(site).values()), "reports", 120)
+            wait_until(
+                lambda: all(node["reported_at"] for node in nodes(site).values()),
+                "every node's report",
+                120,
+                interval=0.5,
+            )
             yield site
         finally:
             print(site.logs())
@@ -62,34 +68,6 @@ def test_each_host_joins_with_its_zone_name_and_address(site):
     }
 
 
-def test_a_pair_spans_two_hosts_and_outlives_its_agent_and_the_plane_restarting(site):
-    (last,) = steps()[3:]
-    assert site.follow(last).endswith("\nhello\n")
-    view = ask(site, "broker show orders")
-    by_phase = {instance["phase"]: instance for instance in view["instances"]}
-    active, standby = by_phase["ready"], by_phase["standby"]
-    assert active["node"] != standby["node"]
-    for instance in (active, standby):
-        assert instance["pid"] in [p.pid for p in site.hosts[instance["node"]].processes()]
-        assert f"ssl://{instance['node']}:" in view["failover_url"]
-
-    site.run("one", "mqplane send orders greetings kept")
-    site.run(active["node"], "systemctl restart mqplane-node")
-    site.run("one", "mqplane install redis; systemctl restart mqplane-redis")
-    renewed = ask(site, "install plane")
-    assert renewed["secret"] is None
-    assert renewed["access_key_id"] in site.output
-    before = nodes(site)[active["node"]]["reported_at"]
-    wait_until(lambda: nodes(site)[active["node"]]["reported_at"] != before, "a new report")
-    assert active["pid"] in [each["pid"] for each in ask(site, "broker show orders")["instances"]]
-    assert site.run("one", "mqplane receive orders greetings").stdout == "kept\n"
-
-    process = psutil.Process(standby["pid"])
-    stopping = "systemctl stop mqplane-node mqplane-brokers"
-    site.run(standby["node"], stopping)
-    wait_until(lambda: process not in site.hosts[standby["node"]].processes(), "it to stop")
-
-
 def test_a_node_holds_no_secret_of_the_planes_and_no_command_line_holds_any(site):
     plane = settings(site, "one")
     secrets = [urlsplit(plane[name]).password for name in ("database_url", "redis_url")]
@@ -111,7 +89,7 @@ def test_a_nodes_redis_login_fits_only_its_own_queue(site):
     server |= {"ssl_check_hostname": False, "retry": None}  # its name resolves only on the hosts
     with site.hosts["two"].entered():
         with redis.Redis(**server, username=login.username, password=login.password) as client:
-            assert client.llen(node_queue(ids["two"])) >= 0
+            client.llen(node_queue(ids["two"]))  # its own is not refused
             for refused in (
                 ("RPOP", node_queue(ids["three"])),
                 ("LPUSH", node_queue(ids["three"]), "x"),
@@ -164,3 +142,34 @@ def test_a_refused_join_says_why_and_keeps_the_invitation_good(site, tmp_path):
     assert "four" in [user["node"] for user in ask(site, "install redis-users")]
     site.run("one", "mqplane node remove four --yes")
     assert "four" not in [user["node"] for user in ask(site, "install redis-users")]
+
+
+def test_a_pair_spans_two_hosts_and_outlives_its_agent_and_a_renewal(site):
+    (last,) = steps()[3:]
+    assert site.follow(last).endswith("\nhello\n")
+    view = ask(site, "broker show orders")
+    by_phase = {instance["phase"]: instance for instance in view["instances"]}
+    active, standby = by_phase["ready"], by_phase["standby"]
+    assert active["node"] != standby["node"]
+    for instance in (active, standby):
+        assert instance["pid"] in [p.pid for p in site.hosts[instance["node"]].processes()]
+        assert f"ssl://{instance['node']}:" in view["failover_url"]
+
+    site.run("one", "mqplane send orders greetings kept")
+    site.run("one", "mqplane install redis; systemctl restart mqplane-redis")
+    site.run(active["node"], "systemctl restart mqplane-node")
+    renewed = ask(site, "install plane")
+    assert renewed["secret"] is None
+    assert renewed["access_key_id"] in site.output
+    since = datetime.now(UTC)
+
+    def has_reported():
+        return datetime.fromisoformat(nodes(site)[active["node"]]["reported_at"]) > since
+
+    wait_until(has_reported, "the new agent's report", 120, interval=0.5)
+    assert active["pid"] in [each["pid"] for each in ask(site, "broker show orders")["instances"]]
+    assert site.run("one", "mqplane receive orders greetings").stdout == "kept\n"
+
+    process = psutil.Process(standby["pid"])
+    site.run(standby["node"], "systemctl stop mqplane-node mqplane-brokers")
+    wait_until(lambda: process not in site.hosts[standby["node"]].processes(), "it to stop")
