@@ -6,6 +6,7 @@ import ipaddress
 import json
 import logging
 import math
+import secrets
 import ssl
 import time
 import urllib.error
@@ -51,11 +52,11 @@ def join(
         log.warning("%s has no TLS, so this node's key can be read on the way.", api_url)
     opener = urllib.request.build_opener(*handlers)
     deadline = time.monotonic() + patience
-    pause, warned = 0.05, False
+    pause, warned, attempt = 0.05, False, secrets.token_hex(16)
     while True:
         told = facts()
         try:
-            with opener.open(_request(api_url, token, told), timeout=10) as response:
+            with opener.open(_request(api_url, token, attempt, told), timeout=10) as response:
                 return _identity(response.read(_MAX_REPLY_BYTES), api_url, token, former)
         except (OSError, http.client.HTTPException) as error:
             if isinstance(error, urllib.error.HTTPError) and _sees_more(facts, told):
@@ -70,9 +71,9 @@ def join(
         pause = min(pause * 1.1, _MAX_PAUSE_SECONDS)
 
 
-def _request(api_url: str, token: str, facts: NodeFacts) -> urllib.request.Request:
+def _request(api_url: str, token: str, attempt: str, facts: NodeFacts) -> urllib.request.Request:
     try:
-        body = JoinRequest(token=token, facts=facts).model_dump_json().encode()
+        body = JoinRequest(token=token, attempt=attempt, facts=facts).model_dump_json().encode()
     except ValueError:
         raise ActionableError("The setting join_token is too long to be a token.") from None
     return urllib.request.Request(

@@ -9,6 +9,7 @@ from controller.catalogue.choices import check_strategy
 from controller.catalogue.sizes import Size
 from controller.core.schemas import Invalid, quoted
 from controller.settings import PlaneSettings
+from controller.stores.server import Server, StoreProblem
 from engine_rules.engine import Engine
 
 SINGLE_MODE, PAIR_MODE = "SINGLE_INSTANCE", "ACTIVE_STANDBY_MULTI_AZ"
@@ -47,11 +48,11 @@ def choose_store(settings: PlaneSettings, request: CreateBrokerRequest) -> Store
     if asked not in (None, StoreKind.SHARED, StoreKind.JDBC):
         raise Invalid(f"The tag [{STORE_TAG}] must be shared or jdbc.", "tags")
     store = StoreKind(asked or settings.default_store)
-    if store is StoreKind.JDBC and settings.store_database_url is None:
-        raise Invalid(
-            "A pair with the store [jdbc] needs the operator's setting store_database_url.",
-            "deploymentMode",
-        )
+    if store is StoreKind.JDBC:
+        try:
+            Server.of(settings)
+        except StoreProblem as problem:
+            raise Invalid(str(problem), "deploymentMode") from None
     return store
 
 

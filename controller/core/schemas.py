@@ -1,7 +1,6 @@
 """The values that cross between the API and every service."""
 
 import base64
-import ipaddress
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +9,8 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema
 from pydantic.alias_generators import to_camel
+
+from plumbing import host_names
 
 Item = TypeVar("Item")
 
@@ -148,20 +149,8 @@ def check_text(value: str) -> str:
     return value
 
 
-_HOST_LABEL = re.compile(r"[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?")
-
-
 def check_host_name(value: str) -> str:
-    labels = value.split(".")
-    if len(value) <= 253 and all(map(_HOST_LABEL.fullmatch, labels)) and not labels[-1].isdigit():
-        return value.lower()
-    try:
-        address = ipaddress.ip_address(value)
-    except ValueError:
-        raise ValueError(f"{quoted(value)} must be a DNS name or an IP address") from None
-    if address.is_unspecified or "%" in value:
-        raise ValueError(f"{quoted(value)} is not an address that a client can connect to")
-    return str(address)
+    return host_names.check_host_name(value, quoted)
 
 
 def _decode_base64(value: object) -> bytes:
