@@ -24,6 +24,7 @@ ACTIVE_MARKER = f"{WORK_DIRECTORY}/active"
 MAX_FRAME_BYTES = 100 * 1024 * 1024
 
 _MIB = 1024 * 1024
+_PAIR_CHECKPOINT_MILLISECONDS = 1000
 _SAFE_NAME = re.compile(r"[A-Za-z0-9-]{1,64}")
 _SPRING_TRUE = ("true", "on", "yes", "1")
 _SPRING_FALSE = ("false", "off", "no", "0")
@@ -98,6 +99,9 @@ def _set_store(broker: Element, workload: Workload) -> None:
     kahadb = part(broker, "persistenceAdapter", "kahaDB")
     kahadb.set("directory", f"{store_directory(workload)}/{JOURNAL}")
     kahadb.set("journalMaxFileLength", str(journal_file_bytes(limits)))
+    if store_directory(workload) == SHARED_STORE and "checkpointInterval" not in kahadb.attrib:
+        # A takeover replays the journal from the last checkpoint, and clients wait for that.
+        kahadb.set("checkpointInterval", str(_PAIR_CHECKPOINT_MILLISECONDS))
 
     usage = part(broker, "systemUsage", "systemUsage")
     if not (memory := part(usage, "memoryUsage", "memoryUsage")).attrib:

@@ -18,8 +18,10 @@ from broker_runtime.shared_store import SharedStore
 from broker_runtime.shutdown import stop_all
 from contracts.reports import Phase
 from contracts.specs import Desired, StoreKind
+from engine_rules.activemq.render_broker import render_broker_xml
+from engine_rules.rendering import Placement
 from tests.broker_runtime.pairs import Member, Pair, two_nodes
-from tests.broker_runtime.specs import make_spec
+from tests.broker_runtime.specs import configured, make_spec
 from tests.support.waiting import wait_until
 
 SERVING = "touch shared/journal/1 shared/notes/served; exec sleep 600"
@@ -68,6 +70,14 @@ def test_both_members_may_create_the_store_at_once(pair, engine, monkeypatch):
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(create, specs))
     assert stores(pair) == [pair.store_id]
+
+
+@pytest.mark.parametrize(("own", "interval"), [("", 1000), ('checkpointInterval="9000"', 9000)])
+def test_a_pair_makes_frequent_checkpoints_unless_told_otherwise(pair, own, interval):
+    configuration = configured(f"<persistenceAdapter><kahaDB {own}/></persistenceAdapter>")
+    workload = pair.first.spec.workload.model_copy(update={"configuration": configuration})
+    xml = render_broker_xml(workload, Placement("b-1", "b-1-1", "127.0.0.1", 0))
+    assert f'checkpointInterval="{interval}"' in xml
 
 
 def test_a_store_id_cannot_name_another_directory(pair):
