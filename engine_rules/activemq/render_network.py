@@ -5,6 +5,15 @@ import re
 from contracts.specs import Workload
 from engine_rules.activemq.render_xml import Element, tag
 
+# The first two drop a message that is older than its producer's last, as one that returns is.
+# The others keep one route to a consumer, and find no other when it fails.
+UNSAFE_BRIDGE_SETTINGS = (
+    "auditNetworkProducers",
+    "checkDuplicateMessagesOnDuplex",
+    "suppressDuplicateQueueSubscriptions",
+    "suppressDuplicateTopicSubscriptions",
+)
+_UNSAFE_ON_LISTENERS, *_UNSAFE_ON_CONNECTORS = UNSAFE_BRIDGE_SETTINGS
 # No limit, to ActiveMQ. To the launcher, it also says that the tenant chose none.
 _AS_FAR_AS_DEMAND = "-2"
 _LONGEST_RECONNECT_MILLISECONDS = 5000
@@ -17,8 +26,7 @@ def set_networking(broker: Element, workload: Workload) -> None:
     for connector in broker.iter(tag("networkConnector")):
         _set_connector(connector)
     for listener in broker.iter(tag("transportConnector")):
-        # It drops a message that is older than its producer's last, as one that returns is.
-        listener.attrib.pop("auditNetworkProducers", "")
+        listener.attrib.pop(_UNSAFE_ON_LISTENERS, "")
     for replay in broker.iter(tag("conditionalNetworkBridgeFilterFactory")):
         _default(replay, "replayWhenNoConsumers", "true")
         _default(replay, "selectorAware", "true")
@@ -28,10 +36,7 @@ def _set_connector(connector: Element) -> None:
     _default(connector, "consumerTTL", connector.attrib.pop("networkTTL", "1"))
     _default(connector, "messageTTL", _AS_FAR_AS_DEMAND)
     _default(connector, "decreaseNetworkConsumerPriority", "true")
-    connector.set("checkDuplicateMessagesOnDuplex", "false")  # the same audit by another name
-    # These keep one route to a consumer, and find no other when it fails.
-    connector.set("suppressDuplicateQueueSubscriptions", "false")
-    connector.set("suppressDuplicateTopicSubscriptions", "false")
+    connector.attrib.update(dict.fromkeys(_UNSAFE_ON_CONNECTORS, "false"))
     connector.set("uri", _uri(connector.get("uri", "")))
 
 

@@ -96,7 +96,7 @@ final class Arrivals extends BrokerFilter {
         producer.setConnectionId(producerName);
         producer.setValue(number >> 20);
         MessageId id = new MessageId(producer, number);
-        id.setTextView(known.toString());
+        id.setTextView(known.getTextView() == null ? known.toString() : known.getTextView());
         return id;
     }
 

@@ -1,5 +1,6 @@
 """Advice about settings that are permitted, and may hurt."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -14,6 +15,7 @@ from engine_rules.activemq.configuration.sanitiser import Sanitised
 from engine_rules.activemq.configuration.tree import Element
 from engine_rules.activemq.configuration.values import size_in_bytes
 from engine_rules.activemq.render_jvm import heap_bytes
+from engine_rules.activemq.render_network import UNSAFE_BRIDGE_SETTINGS
 from engine_rules.configuration import Advice
 
 MAX_ADVICE_PER_TOPIC = 20
@@ -52,7 +54,7 @@ def advise(sanitised: Sanitised, memory_bytes: int | None) -> tuple[Advice, ...]
         _idle_clean_up(broker, policies, declared),
         _virtual_topics(broker),
         _bridges(broker),
-        _replay(policies),
+        _unsafe_bridge_settings(broker),
         _merged_lists(sanitised.merged),
     )
     found = [advice for topic in topics for advice in islice(topic, MAX_ADVICE_PER_TOPIC)]
@@ -248,7 +250,8 @@ def _bridges(broker: Element) -> Iterator[Advice]:
             yield Advice(
                 "ttl-overridden",
                 bridge.line_of("networkTTL"),
-                "networkTTL replaces both messageTTL and consumerTTL; give either it or them.",
+                "networkTTL only stands in for a missing consumerTTL; give either it or "
+                "consumerTTL and messageTTL.",
             )
         if broker.attributes.get("advisorySupport") == "false" and not bridge.at(
             "staticallyIncludedDestinations"
@@ -261,18 +264,27 @@ def _bridges(broker: Element) -> Iterator[Advice]:
             )
 
 
-def _replay(policies: PolicyIndex) -> Iterator[Advice]:
-    for entry in policies.listed + policies.defaults:
-        for replay in entry.at("networkBridgeFilterFactory/*"):
-            settings = replay.attributes
-            delayed = int(settings.get("replayDelay", 0)) > 0
-            if settings.get("replayWhenNoConsumers") == "true" and not delayed:
+def _unsafe_bridge_settings(broker: Element) -> Iterator[Advice]:
+    for connector in broker.at("networkConnectors/*") + broker.at("transportConnectors/*"):
+        for name in UNSAFE_BRIDGE_SETTINGS:
+            if connector.attributes.get(name) == "true":
                 yield Advice(
-                    "replay-without-delay",
-                    replay.line,
-                    "A message that returns at once can be discarded as a duplicate of itself. "
-                    'Set replayDelay="2000".',
+                    "bridge-setting-ignored",
+                    connector.line_of(name),
+                    f"{name} stays off, because it can lose or strand messages. A topic's message "
+                    "reaches each subscriber once without it.",
                 )
+        if re.search(r"failover:\([^()]*\)\?[^(),]*maxReconnectAttempts=(?!0\b)", _uri(connector)):
+            yield Advice(
+                "bridge-setting-ignored",
+                connector.line_of("uri"),
+                "Inside failover:, maxReconnectAttempts stays 0, because that transport would send "
+                "messages twice unflagged. The connector reconnects by itself.",
+            )
+
+
+def _uri(connector: Element) -> str:
+    return connector.attributes.get("uri", "")
 
 
 def _merged_lists(merged: list[Element]) -> Iterator[Advice]:

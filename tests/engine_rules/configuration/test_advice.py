@@ -35,9 +35,8 @@ def entry(attributes, path, inside):
     return policies(f'<policyEntry queue="a" {attributes}>{nested(path, inside)}</policyEntry>')
 
 
-def replay(delay):
-    factory = f'<conditionalNetworkBridgeFilterFactory replayWhenNoConsumers="true" {delay}/>'
-    return entry("", "networkBridgeFilterFactory", factory)
+def failing_over(attempts):
+    return bridge(f"static:(failover:(ssl://a.example:1)?maxReconnectAttempts={attempts})")
 
 
 @pytest.mark.parametrize(
@@ -91,7 +90,12 @@ def replay(delay):
             [bridge(attributes='userName="link" networkTTL="2" messageTTL="-1"')],
             [bridge(attributes='userName="link" networkTTL="2"')],
         ),
-        ("replay-without-delay", [replay("")], [replay('replayDelay="2000"')]),
+        (
+            "bridge-setting-ignored",
+            [bridge(attributes='userName="link" checkDuplicateMessagesOnDuplex="true"')],
+            [bridge(attributes='userName="link" checkDuplicateMessagesOnDuplex="false"')],
+        ),
+        ("bridge-setting-ignored", [failing_over(-1)], [failing_over(0)]),
     ],
 )
 def test_advice_is_given_only_where_it_applies(code, harmful, harmless):
