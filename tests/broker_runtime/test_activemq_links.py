@@ -7,9 +7,10 @@ import pytest
 
 from contracts.reports import Phase
 from contracts.specs import Address
-from tests.broker_runtime.brokers import EVERY_BUILD, running_broker
+from tests.broker_runtime.brokers import EVERY_BUILD, Broker, running_broker
 from tests.broker_runtime.certificates import chained_identity
 from tests.broker_runtime.clients import Stomp, is_closed, logs_in
+from tests.broker_runtime.database_pairs import database_pair
 from tests.broker_runtime.networks import (
     LINK_PASSWORD,
     LINK_USER,
@@ -25,6 +26,7 @@ from tests.broker_runtime.networks import (
     wire,
 )
 from tests.broker_runtime.specs import authorization, configured, free_port, login, policies
+from tests.support.store_database import shared_store_postgres
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.live
@@ -121,11 +123,12 @@ def test_a_link_login_is_above_the_tenants_map_until_it_is_removed(trio):
     assert not logs_in(b.spec, "stomp", LINK_USER, LINK_PASSWORD)
 
 
-def test_a_message_that_returns_before_it_is_confirmed_is_not_lost(trio):
+def race_back(a, b):
     """Left to itself, A drops the message as one that it holds, and then both delete theirs."""
-    a, b, _ = trio
     with Relay(b) as relay:
-        wire({a: [link_to(b, addresses=(relay.address,))], b: [link_to(a, name="race")]})
+        wire(
+            {a: [link_to(b, name="race", addresses=(relay.address,))], b: [link_to(a, name="race")]}
+        )
         with Consumer(b, "/queue/race") as consumer:
             send(a, "/queue/race", "first")
             consumer.take()
@@ -135,8 +138,25 @@ def test_a_message_that_returns_before_it_is_confirmed_is_not_lost(trio):
         with Consumer(a, "/queue/race") as consumer:
             await_links(b, lambda link: link.carried == 1)
             relay.answers.set()
+            await_links(a, lambda link: link.carried >= 2)
+            wire({a: []})
+            send(a, "/queue/race", "the end")
             returned = consumer.take()
-    assert (returned.body, returned.headers["message-id"]) == ("raced", seen.headers["message-id"])
+            assert returned.body == "raced"
+            assert returned.headers["message-id"] == seen.headers["message-id"]
+            consumer.take_until("the end")
+
+
+def test_a_message_that_returns_before_it_is_confirmed_is_not_lost(trio):
+    race_back(*trio[:2])
+
+
+@pytest.mark.slow
+def test_nor_is_it_lost_on_a_jdbc_store(trio, tmp_path):
+    build = trio[0].spec.workload.build
+    with database_pair(shared_store_postgres(), tmp_path, build) as pair:
+        member = pair.members[0]
+        race_back(Broker(member.node, member.spec), trio[1])
 
 
 @pytest.mark.parametrize("hops", [1, 2])
@@ -190,6 +210,25 @@ def test_a_copy_that_a_killed_sender_still_holds_is_flagged(trio):
         consumer.acknowledge(original)
     assert (original.body, original.redelivered) == ("twice", False)
     assert (copy.body, copy.redelivered) == ("twice", True)
+
+
+@pytest.mark.slow
+def test_what_a_killed_receiver_had_confirmed_is_still_there(trio):
+    a, b, _ = trio
+    wire({a: [link_to(b, name="receiver")]})
+    with Consumer(b, "/queue/received") as consumer:
+        send(a, "/queue/received", "kept")
+        seen = consumer.next()
+    await_links(a, lambda link: link.carried == 1)
+    restart(b)
+    with Consumer(b, "/queue/received") as consumer:
+        again = consumer.take()
+        assert (again.headers["message-id"], again.redelivered) == (
+            seen.headers["message-id"],
+            True,
+        )
+        send(a, "/queue/received", "reconnected")
+        assert consumer.take().body == "reconnected"
 
 
 def test_patterns_keep_queues_back_even_from_a_wildcard(trio):

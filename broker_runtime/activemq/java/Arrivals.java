@@ -80,10 +80,11 @@ final class Arrivals extends BrokerFilter {
         return unserved;
     }
 
-    private void publish(ProducerBrokerExchange exchange, Message message) throws Exception {
+    private boolean publish(ProducerBrokerExchange exchange, Message message) throws Exception {
         servedQueues.set(VirtualTopics.servedQueues(message));
         try {
             super.send(exchange, message);
+            return !exchange.getConnectionContext().isDontSendReponse();
         } finally {
             servedQueues.remove();
         }

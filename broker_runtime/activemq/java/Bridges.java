@@ -43,7 +43,10 @@ final class Bridges {
 
     static synchronized void nowServing(BrokerService broker) {
         serving = broker;
-        forgetRemovedLinks();
+        // A standby that takes over may not have heard of the links that the other instance had.
+        if (!Standby.isPaired()) {
+            forgetRemovedLinks();
+        }
         links.values().forEach(link -> link.start(broker));
     }
 

@@ -103,7 +103,10 @@ final class Link {
             try {
                 do {
                     try {
-                        serve(connect());
+                        Transport remote = connect();
+                        if (stopping.getCount() > 0) {
+                            serve(remote);
+                        }
                     } catch (Exception error) {
                         failed(Causes.explain(error));
                     } finally {

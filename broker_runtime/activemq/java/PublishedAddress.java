@@ -20,8 +20,9 @@ final class PublishedAddress extends PublishedAddressPolicy {
         TransportConnector openWire = broker.getTransportConnectorByName("openwire-tls");
         if (openWire != null) {
             int port = openWire.getUri().getPort();
+            String named = host.contains(":") ? "[" + host + "]" : host;
             PublishedAddress published =
-                new PublishedAddress(new URI("ssl", null, host, port, null, null, null));
+                new PublishedAddress(new URI("ssl://" + named + ":" + port));
             broker.getTransportConnectors()
                 .forEach(listener -> listener.setPublishedAddressPolicy(published));
         }
