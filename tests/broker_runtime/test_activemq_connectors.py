@@ -151,8 +151,8 @@ def test_a_topic_reaches_each_subscriber_once(star):
         Consumer(star.near, topic) as exact,
         Consumer(star.near, "/topic/shop.*") as wildcard,
     ):
-        await_demand(star.far, topic, exact)
-        send(star.far, topic, "begin", *NUMBERS, "end")
+        await_demand(star.hub, "/topic/shop.other", wildcard)  # the later of two demands
+        send(star.hub, topic, "begin", *NUMBERS, "end")
         for subscriber in (exact, wildcard):
             subscriber.take_until("begin")
             assert subscriber.take_until("end") == NUMBERS
@@ -160,7 +160,7 @@ def test_a_topic_reaches_each_subscriber_once(star):
 
 def test_java_clients_acknowledge_messages_that_have_crossed(star):
     queue = "shop.java"
-    with star.jms(url_of(star.far, "amqp", "amqp+ssl")) as producer:
+    with star.jms(url_of(star.far)) as producer:
         for body in ("1", "2"):
             producer.send("queue", queue, body)
     for url in (url_of(star.hub), url_of(star.far, "amqp", "amqp+ssl")):
