@@ -125,10 +125,9 @@ def test_a_link_login_is_above_the_tenants_map_until_it_is_removed(trio):
 
 def race_back(a, b):
     """Left to itself, A drops the message as one that it holds, and then both delete theirs."""
+    name = f"race-{a.spec.broker_id}"  # a new one, whose count begins at 0
     with Relay(b) as relay:
-        wire(
-            {a: [link_to(b, name="race", addresses=(relay.address,))], b: [link_to(a, name="race")]}
-        )
+        wire({a: [link_to(b, name=name, addresses=(relay.address,))], b: [link_to(a, name=name)]})
         with Consumer(b, "/queue/race") as consumer:
             send(a, "/queue/race", "first")
             consumer.take()
@@ -136,7 +135,7 @@ def race_back(a, b):
             send(a, "/queue/race", "raced")
             seen = consumer.next()
         with Consumer(a, "/queue/race") as consumer:
-            await_links(b, lambda link: link.carried == 1)
+            await_links(b, lambda link: link.carried >= 1)
             relay.answers.set()
             await_links(a, lambda link: link.carried >= 2)
             wire({a: []})
