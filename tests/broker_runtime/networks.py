@@ -134,14 +134,19 @@ _calls = itertools.count()
 
 def await_demand(publisher, topic, subscriber):
     """A topic keeps nothing for a subscriber that its broker has not heard of yet."""
+    call = f"anyone? {next(_calls)}"
     with Stomp(publisher.spec) as producer:
 
-        def call(body):
-            producer.ask("SEND", {"destination": topic, "persistent": "true"}, body)
+        def is_heard():
+            producer.ask("SEND", {"destination": topic, "persistent": "true"}, call)
+            while subscriber.has_more():
+                if subscriber.take().body == call:
+                    return True
+            return False
 
-        wait_until(lambda: call("anyone?") or subscriber.has_more(), "the subscriber to be known")
-        call(last := f"over {next(_calls)}")
-    subscriber.take_until(last)
+        wait_until(is_heard, "the subscriber to be known")
+        producer.ask("SEND", {"destination": topic, "persistent": "true"}, f"{call} over")
+    subscriber.take_until(f"{call} over")
 
 
 class Relay:

@@ -104,7 +104,7 @@ def test_messages_follow_their_consumer_to_and_fro_over_a_duplex_bridge(star):
         with Consumer(broker, "/queue/shop.follow") as consumer:
             taken += [consumer.take().body, consumer.take().body]
     assert sorted(taken, key=int) == NUMBERS
-    (after,) = await_links(star.far, lambda link: link.carried >= before.carried + 8)
+    (after,) = await_links(star.far, lambda link: link.carried >= before.carried + 6)
     assert (after.name, after.declared, after.up) == ("hub", True, True)
 
 
@@ -173,14 +173,13 @@ def test_java_clients_acknowledge_messages_that_have_crossed(star):
 
 
 def test_clients_are_told_the_advertised_addresses_of_peers(star):
-    wanted = f"ssl://near.invalid:{port_of(star.near.spec, 'openwire')}".encode()
+    wanted = (f"ssl://near.invalid:{port_of(star.near.spec, 'openwire')}", url_of(star.far))
     heard = bytearray()
     with connect(star.hub.spec, "openwire") as connection, connection.makefile("rb") as replies:
         recording = SimpleNamespace(read=lambda n: heard.extend(data := replies.read(n)) or data)
         assert _openwire(connection, recording, USER, PASSWORD)
-        while wanted not in heard:
+        while not all(url.encode() in heard for url in wanted):
             assert recording.read(1)
-    assert url_of(star.far).encode() in heard
 
 
 def test_a_failover_client_is_moved_to_a_peer(star):

@@ -252,8 +252,6 @@ def test_every_subscriber_gets_each_publication_once(trio, shape):
         subscribers = [stack.enter_context(Consumer(each, "/topic/news")) for each in trio]
         for publisher in trio:
             for subscriber in subscribers:
-                while subscriber.has_more():
-                    subscriber.take()
                 await_demand(publisher, "/topic/news", subscriber)
         for publisher in trio:
             send(publisher, "/topic/news", "begin", *NUMBERS, "end")
