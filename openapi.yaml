@@ -5640,6 +5640,10 @@ components:
         name:
           type: string
           title: Name
+        reason:
+          type: string
+          title: Reason
+          description: What it is doing or waiting for, if anything.
         move_problem:
           anyOf:
           - type: string
@@ -5650,6 +5654,7 @@ components:
       required:
       - id
       - name
+      - reason
       - move_problem
       title: HeldBroker
     Identity:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from controller.brokers.health import Circumstances, Problem, problems_of
 from controller.brokers.listeners import endpoint_url, listeners_of
-from controller.brokers.models import Broker, Instance
+from controller.brokers.models import Broker, Instance, Standing
 from controller.brokers.pair_steps import lead_of, partner_of
 from controller.brokers.schemas import native
 from controller.brokers.situation import whole_of
@@ -21,6 +21,11 @@ def broker_problems(broker: Broker, moment: datetime) -> list[Problem]:
     pending = broker.pending
     unconsented = pending.wiping if pending and pending.revision_name != broker.wipe_consent else []
     nodes = [instance.node for instance in broker.instances]
+    keepers = [
+        instance.node
+        for instance in broker.instances
+        if not broker.is_pair or instance.id == broker.bringing_store
+    ]
     should_move = any(node.duty == Duty.DRAINING or node.silence(moment) for node in nodes)
     known = Circumstances(
         failure=broker.failure,
@@ -30,7 +35,8 @@ def broker_problems(broker: Broker, moment: datetime) -> list[Problem]:
             sorted(set(broker.shown.bridge_users) - {u.username for u in broker.users if u.current})
         ),
         left_out=tuple(broker.shown.left_out),
-        store_is_lost=not broker.is_pair and nodes[0].duty == Duty.LOST,
+        store_lost_with=next((node.name for node in keepers if node.duty == Duty.LOST), None),
+        old_store_on=next((old.node.name for old in broker.standing_as(Standing.OUTGOING)), None),
         move_problem=broker.move_problem if should_move else None,
     )
     members = whole_of(broker, ENGINES[broker.engine], moment).members

@@ -51,6 +51,8 @@ def carry_out(
                 carry_out(db, plane, broker, giving_up, moment)
         case decisions.Finish(reason, promote):
             action = _ENDINGS.get(Step(broker.step), "RebootEnded")
+            if broker.step == Step.RESTARTING:
+                relocation.note_failed_failover(broker)
             if promote:
                 if broker.current and broker.pending:
                     broker.fallback = broker.fallback or broker.current.number

@@ -34,7 +34,8 @@ class Circumstances:
     unconsented: tuple[str, ...] = ()  # wiping settings that wait in the pending configuration
     left_out: tuple[str, ...] = ()
     missing_bridge_users: tuple[str, ...] = ()
-    store_is_lost: bool = False
+    store_lost_with: str | None = None  # a node's name
+    old_store_on: str | None = None  # the node that it is moving from
     move_problem: str | None = None
 
 
@@ -47,9 +48,16 @@ def problems_of(
         return [Problem("CREATION_FAILED", f"The broker could not be created: {failure}")]
     if seen.step is not Step.RUNNING:
         return []
-    if known.store_is_lost:
-        message = f"Its messages were on node {seen.node_name}, which was declared lost."
-        return [Problem("STORE_LOST", f"{message} Join that node again, or delete the broker.")]
+    if known.store_lost_with:
+        message = (
+            f"Its messages were on node {known.store_lost_with}, which was declared lost. "
+            "Join that node again, or delete the broker."
+        )
+        if known.old_store_on:
+            message += (
+                f" Until then, node {known.old_store_on} keeps them as they were at the move."
+            )
+        return [Problem("STORE_LOST", message)]
     problems = _trouble_serving(seen)
     if partner:
         problems += _trouble_standing_by(seen, partner)

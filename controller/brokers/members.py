@@ -1,8 +1,10 @@
 """Making instances. The caller holds the broker's row and the installation's."""
 
+import re
 import secrets
 import uuid
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from contracts.specs import TlsIdentity
@@ -54,11 +56,18 @@ def instance_like(
         reserved_disk_bytes=model.reserved_disk_bytes,
         store_id=model.store_id,
     )
-    broker.roster += 1
+    broker.roster = max([broker.roster, *stray_numbers(db, broker)]) + 1
     _enrol(plane, broker, instance, node)
     if model.has_own_certificate:
         _inherit_certificate(db, plane, broker, model, instance)
     return instance
+
+
+def stray_numbers(db: Session, broker: Broker) -> list[int]:
+    """Of its instances that nodes hold and a restored database does not."""
+    ids = (each for strays in db.scalars(select(Node.strays)) for each in strays)
+    matches = (re.fullmatch(rf"{broker.id}-([0-9]{{1,9}})", each) for each in ids)
+    return [int(match[1]) for match in matches if match]
 
 
 def add_partner(

@@ -44,6 +44,7 @@ class Broker(Base):
 
     store: Mapped[str] = mapped_column(default=StoreKind.LOCAL)
     shared_id: Mapped[str | None]  # the identity of the shared directory that holds its store
+    bringing_store: Mapped[str | None]  # while it becomes a pair: the instance that has the store
     roster: Mapped[int] = mapped_column(default=1)  # also the number of its newest instance
     # The instances that have a role in the store's database, and why those are not the members.
     store_members: Mapped[list[str] | None]

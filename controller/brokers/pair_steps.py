@@ -56,10 +56,12 @@ def decide(pair: Pair) -> Decision:
 def lead_of(pair: Pair) -> Situation:
     """The instance that speaks for the broker: the active one, or the likeliest to become it."""
 
-    def rank(each: Situation) -> tuple[bool, ...]:
+    def rank(each: Situation) -> tuple[object, ...]:
         heard = not each.node_silence
         serving = _runs_as(each, Phase.READY)
-        return serving and heard, serving, heard, not cannot_start(each)
+        # A host that has just died still counts as heard, and as serving.
+        freshness = -each.unheard_for if serving else timedelta(0)
+        return serving and heard, serving, heard, not cannot_start(each), freshness
 
     return max(pair, key=rank)
 
@@ -165,6 +167,8 @@ def _rolling(pair: Pair) -> Decision:
         return KeepUpgrade(ahead)
     lead = lead_of(pair)
     partner = partner_of(pair, lead)
+    if serves(partner) and lead.time_in_step < STANDBY_GRACE:
+        return Wait("both instances were last heard to be active")
     # Even on a silent node, the one that last served may be serving still.
     spared = lead if _runs_as(lead, Phase.READY) else None
     if idle := tuple(e.instance_id for e in pair if e.restart_due and e is not spared):

@@ -55,7 +55,7 @@ def make_pair(
     node = place_beside(db, wish, first.node, leaving=None, may_share=count_nodes(db) == 1)
 
     broker.store, broker.shared_id = StoreKind.SHARED, wish.shared_id
-    broker.deployment_mode = PAIR_MODE
+    broker.deployment_mode, broker.bringing_store = PAIR_MODE, first.id
     broker.subnet_ids = list(dict.fromkeys([*broker.subnet_ids, subnet_id or subnet_of(node.zone)]))
     if broker.storage_type.lower() != "efs":
         broker.storage_type = "efs"

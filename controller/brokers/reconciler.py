@@ -36,6 +36,8 @@ def run_step(plane: Plane, lease: leases.Lease) -> list[Delivery]:
         engine = choose_engine(db, broker.engine)
         replace_after = timedelta(seconds=plane.settings.replace_after_seconds)
         _forget_removed_instances(broker)
+        if any(map(_serves_since_its_boot, broker.instances)):
+            broker.bringing_store = None
         for _ in range(_MOST_DECISIONS):
             decision = lifecycle.decide(whole_of(broker, engine, moment, replace_after))
             if isinstance(decision, Forget):
@@ -61,6 +63,11 @@ def run_step(plane: Plane, lease: leases.Lease) -> list[Delivery]:
             for instance in unheard
             if instance.sent_at is None or moment - instance.sent_at >= RESEND
         ]
+
+
+def _serves_since_its_boot(instance: Instance) -> bool:
+    report = instance.observed
+    return report is not None and report.phase is Phase.READY and report.generation >= instance.boot
 
 
 def _forget_removed_instances(broker: Broker) -> None:

@@ -4,10 +4,11 @@ from datetime import datetime, timedelta
 
 from sqlalchemy.orm import Session
 
+from contracts.reports import Phase
 from contracts.specs import StoreKind
 from controller.brokers import decisions
 from controller.brokers.listeners import MANAGEMENT
-from controller.brokers.members import instance_like, ports_like
+from controller.brokers.members import instance_like, ports_like, stray_numbers
 from controller.brokers.models import Broker, Instance, Standing
 from controller.brokers.steps import Departure, Step
 from controller.core.schemas import Caller, Invalid
@@ -15,7 +16,7 @@ from controller.core.service import Plane
 from controller.events.history import record
 from controller.installation.models import Installation
 from controller.nodes.capacity import Wish
-from controller.nodes.models import Node
+from controller.nodes.models import Duty, Node
 from controller.nodes.placement import place_beside
 
 RETRY = timedelta(seconds=30)
@@ -55,6 +56,14 @@ def begin_failover(
     record(db, broker, "FailOver", message, caller)
 
 
+def note_failed_failover(broker: Broker) -> None:
+    """Or a drain would restart the active instance for ever."""
+    staying = [each for each in broker.instances if each.node.duty != Duty.DRAINING]
+    phases = [report.phase for each in staying if (report := each.observed)]
+    if broker.is_pair and len(staying) == 1 and Phase.READY not in phases:
+        broker.move_problem, broker.move_retry_at = "its standby did not take over", None
+
+
 def wish_of(broker: Broker) -> Wish:
     """What a node must offer to one more instance of this broker."""
     setup = max(broker.shown, broker.wanted, key=lambda each: each.limits.memory_bytes)
@@ -75,6 +84,8 @@ def _relocate(
     installation = Installation.lock(db)
     partner = next((each.node for each in broker.instances if each is not old), None)
     try:
+        if not broker.is_pair and stray_numbers(db, broker):
+            raise Invalid("A node holds another store of it, which may be the newer one.")
         node = place_beside(
             db, wish_of(broker), partner, leaving=old.node, may_share=because == Departure.LOST
         )

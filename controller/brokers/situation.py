@@ -68,6 +68,7 @@ def _situation(
         store_is_ahead=_store_ahead(broker, report),
         seconds_to_next_duty=max(POLL_SECONDS, next_duty or IDLE_SECONDS),
         instance_id=instance.id,
+        unheard_for=now - (instance.node.reported_at or instance.node.joined_at),
         restart_due=instance.restart_due,
         is_newcomer=broker.step == Step.ARRIVING and instance.id == broker.newest_instance_id,
         departure=_departure(broker, instance, now, replace_after),
@@ -87,7 +88,7 @@ def _departure(
 ) -> Departure | None:
     node = instance.node
     held_off = broker.move_problem and not (broker.move_retry_at and broker.move_retry_at <= now)
-    if held_off and broker.step != Step.DELETING:
+    if (held_off or broker.bringing_store == instance.id) and broker.step != Step.DELETING:
         return None
     if node.duty == Duty.LOST:
         return Departure.LOST

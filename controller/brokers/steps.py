@@ -89,6 +89,7 @@ class Situation:
     store_is_ahead: str | None = None  # a newer build, whose line the store can no longer leave
     seconds_to_next_duty: float = IDLE_SECONDS
     instance_id: str = ""
+    unheard_for: timedelta = timedelta(0)
     restart_due: bool = False
     is_newcomer: bool = False  # its ports are not public yet
     departure: Departure | None = None

@@ -38,16 +38,18 @@ def remove_node(db: Session, caller: Caller, node: Node, *, lost: bool) -> None:
     silent = node.silence(now(db)) is not None
     # A silent node would never say that it has removed its retired instances.
     needed = on_it.where(Instance.standing != Standing.RETIRED) if silent else on_it
-    if held := sorted({*db.scalars(needed), *node.strays}):
+    brokers = set(db.scalars(needed))
+    if held := sorted({*brokers, *node.strays}):
         names = ", ".join(held[:_NAMES_LISTED]) + " and more" * (len(held) > _NAMES_LISTED)
-        if not silent:
+        if brokers and not silent:
             raise Conflict(
                 f"Node [{node.name}] reports, and holds {names}. Drain it first.", "node"
             )
         if not lost:
             raise Conflict(
-                f"Node [{node.name}] holds {names}. Bring it back and drain it, or declare it "
-                "lost, and with it the messages of its single brokers.",
+                f"Node [{node.name}] holds {names}. "
+                + ("Bring it back and drain it, or" if brokers else "No drain moves that; you can")
+                + " declare it lost, and with it the messages of its single brokers.",
                 "node",
             )
     node.duty, node.strays = Duty.LOST, {}

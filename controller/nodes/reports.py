@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from contracts.reports import InstanceReport, NodeReport, Phase
 from contracts.routing import report_purpose
+from controller.brokers import restored
 from controller.brokers.models import Broker, Instance, Observation
 from controller.brokers.steps import Step
 from controller.core.schemas import Invalid
@@ -76,10 +77,12 @@ def _observe(db: Session, node: Node, report: NodeReport, was_silent: bool) -> b
                 continue
             broker.next_run_at = now(db)
             _record_changes(db, broker, instance, latest)
+            if latest and restored.runs_unknown(broker, instance, latest):
+                restored.disown(broker, instance, now(db))
+                node.strays = node.strays | {instance.id: instance.uid}
+                continue
             if latest and broker.generation < latest.generation < LARGEST_COUNT // 2:
-                # The database was restored. The node would ignore every spec below its own.
-                broker.generation = latest.generation
-                broker.restart_instances()
+                restored.catch_up(broker, latest.generation, now(db))
         if latest is None:
             instance.observation = None
         elif instance.observation is None:

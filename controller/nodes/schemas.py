@@ -31,6 +31,7 @@ class JoinTokenView(BaseModel):
 class HeldBroker(BaseModel):
     id: str
     name: str
+    reason: str = Field(description="What it is doing or waiting for, if anything.")
     move_problem: str | None = Field(description="Why it has not left, during a drain.")
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from controller.brokers.models import Broker, Instance
+from controller.brokers.models import Broker, Instance, Standing
 from controller.brokers.pair_steps import why_it_stays
 from controller.brokers.situation import whole_of
 from controller.brokers.steps import Step
@@ -20,7 +20,7 @@ def views_of(db: Session, nodes: list[Node]) -> list[NodeView]:
     moment = now(db)
     held = (
         select(Instance.node_id, Instance.reserved_memory_bytes)
-        .add_columns(Broker.id, Broker.name)
+        .add_columns(Broker.id, Broker.name, Broker.reason)
         .join(Broker)
         .where(Instance.node_id.in_([node.id for node in nodes]))
         .order_by(Broker.name)
@@ -28,10 +28,12 @@ def views_of(db: Session, nodes: list[Node]) -> list[NodeView]:
     draining = {node.id for node in nodes if node.duty == Duty.DRAINING}
     memory = {node.id: 0 for node in nodes}
     brokers: dict[str, list[HeldBroker]] = {node.id: [] for node in nodes}
-    for node_id, memory_bytes, broker_id, name in db.execute(held).all():
+    for node_id, memory_bytes, broker_id, name, reason in db.execute(held).all():
         problem = _move_problem(db, broker_id, node_id, moment) if node_id in draining else None
         memory[node_id] += memory_bytes
-        brokers[node_id].append(HeldBroker(id=broker_id, name=name, move_problem=problem))
+        brokers[node_id].append(
+            HeldBroker(id=broker_id, name=name, reason=reason, move_problem=problem)
+        )
     return [
         NodeView(
             id=node.id,
@@ -56,6 +58,8 @@ def _move_problem(db: Session, broker_id: str, node_id: str, moment: datetime) -
         return "its creation failed, so delete it"
     if broker.step != Step.RUNNING:
         return None
+    if any(old.node_id == node_id for old in broker.standing_as(Standing.OUTGOING)):
+        return "its old store is kept until it has served on its new node"
     if broker.move_problem or not broker.is_pair:
         return broker.move_problem
     pair = whole_of(broker, ENGINES[broker.engine], moment).members

@@ -19,6 +19,7 @@ def upgrade() -> None:
     _add("brokers", "move_retry_at", sa.DateTime(timezone=True))
     _add("brokers", "store", sa.String(), "'local'")
     _add("brokers", "shared_id", sa.String())
+    _add("brokers", "bringing_store", sa.String())
     _add("brokers", "roster", sa.BigInteger(), "1")
     _add("brokers", "store_members", json)
     _add("brokers", "store_problem", sa.String())

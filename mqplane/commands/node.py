@@ -16,6 +16,7 @@ from mqplane.commands.output import (
     show_list,
     show_result,
 )
+from mqplane.commands.waiting import PATIENCE_SECONDS
 from mqplane.remote.native import Api, Json
 from plumbing.errors import ActionableError
 from plumbing.progress import Progress
@@ -102,6 +103,7 @@ def drain(
 
 
 def _until_drained(api: Api, node: Json) -> Json:
+    last, changed_at = "", time.monotonic()
     with progress_display() as show:
         while brokers := node["brokers"]:
             if node["state"] != "draining":
@@ -111,7 +113,12 @@ def _until_drained(api: Api, node: Json) -> Json:
             if all(broker["move_problem"] for broker in brokers):
                 stuck = (f"{broker['name']}: {broker['move_problem']}" for broker in brokers)
                 raise ActionableError(f"These stay on {node['name']} for now.\n" + "\n".join(stuck))
-            show(Progress(f"moving {_names(brokers)}"))
+            doing = "; ".join(f"{b['name']}: {b['reason'] or 'waiting to move'}" for b in brokers)
+            if doing != last:
+                last, changed_at = doing, time.monotonic()
+            elif time.monotonic() - changed_at > PATIENCE_SECONDS:
+                raise ActionableError(f"Gave up waiting, but the drain goes on. Last: {doing}")
+            show(Progress(doing))
             time.sleep(0.25)
             node = api.get("nodes", node["id"])
     return node

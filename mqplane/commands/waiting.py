@@ -8,7 +8,7 @@ from mqplane.remote.native import Api, Json, Unreachable
 from plumbing.errors import ActionableError
 from plumbing.progress import Progress
 
-_PATIENCE_SECONDS = 30 * 60  # past the plane's own deadline for any step
+PATIENCE_SECONDS = 30 * 60  # past the plane's own deadline for any step
 _OUT_OF_REACH = ("BROKER_DOWN", "BROKER_UNRESPONSIVE", "NODE_UNREACHABLE", "STORE_LOST")
 _NOT_WHOLE = (*_OUT_OF_REACH, "NO_STANDBY")
 _FAILURES = (*_NOT_WHOLE, "CHANGES_ROLLED_BACK", "CREATION_FAILED")
@@ -20,7 +20,7 @@ def follow(api: Api, broker_id: str, settled: Callable[[Json], bool]) -> Json | 
     began = answered = time.monotonic()
     reason = ""
     with progress_display() as show:
-        while (waited := time.monotonic() - began) < _PATIENCE_SECONDS:
+        while (waited := time.monotonic() - began) < PATIENCE_SECONDS:
             try:
                 broker = api.find("brokers", broker_id)
             except Unreachable:

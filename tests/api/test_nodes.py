@@ -9,7 +9,7 @@ from contracts.joining import JOIN_PATH, JoinRequest
 from contracts.reports import HandoverReport, Phase, SharedDirectory
 from contracts.specs import Desired
 from tests.support.played_fleet import PlayedFleet
-from tests.support.played_node import node_facts
+from tests.support.played_node import let_time_pass, node_facts, run_due_steps
 from tests.support.served_api import refusal
 
 
@@ -197,6 +197,46 @@ def test_a_long_silent_member_is_replaced_and_removed_when_its_node_returns(api,
     fleet.wait(seconds=3)
     assert fleet.spec(f"{pair}-1").desired is Desired.ABSENT
     assert api.call("GET", "/nodes/a")["instances"] == 0
+
+
+def test_a_drain_fails_over_only_once_to_a_standby_that_cannot_serve(api, fleet, pair):
+    fleet.fault = lambda spec: spec.instance_id.endswith("-2") and {"phase": Phase.STANDBY}
+    assert (drain(api, fleet, "a"), fleet.starts) == ("draining", [f"{pair}-1"])
+    assert api.problems(pair) == ["CANNOT_MOVE"]
+
+
+def test_a_broker_that_is_becoming_a_pair_is_lost_with_its_first_node(api, fleet, single):
+    api.call("POST", f"/brokers/{single}/make-pair")
+    waiting = {"phase": Phase.FAILING, "failures": 3, "detail": "no store"}
+    fleet.fault = lambda spec: spec.instance_id.endswith("-2") and waiting
+    fleet.switch_off("a")
+    api.call("DELETE", "/nodes/a?lost=true")
+    fleet.wait(hours=1)
+    assert api.problems(single) == ["STORE_LOST"]
+    fleet.silent.clear()
+    fleet.fault = lambda _: None
+    fleet.join("a")
+    fleet.settle()
+    assert api.view(single)["health"] == "healthy"
+
+
+@pytest.mark.parametrize("steps_before_the_backup", [0, 1])
+def test_a_database_from_before_a_move_deletes_no_store(
+    api, fleet, single, steps_before_the_backup
+):
+    api.call("POST", "/nodes/a/drain")
+    for _ in range(steps_before_the_backup):
+        run_due_steps(api.plane)
+        let_time_pass(api.plane, seconds=3)
+    backup = api.rows()
+    fleet.settle()
+    api.restore(backup)
+    let_time_pass(api.plane, hours=1)
+    run_due_steps(api.plane)
+    fleet.wait(seconds=3)
+    drain(api, fleet, "a")
+    assert fleet.spec(f"{single}-2").desired is Desired.RUNNING
+    assert any(f"{single}-2" in each for each in api.call("GET", "/status")["problems"])
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -126,6 +126,25 @@ def test_without_a_standby_the_active_one_is_left_alone(api, fleet, pair):
     assert "RollingStopped" in api.actions(pair)
 
 
+def test_a_reboot_spares_the_survivor_of_a_host_that_has_only_just_died(api, fleet, pair):
+    fleet.silent.add("a")
+    fleet.report()
+    api.mq.reboot_broker(BrokerId=pair)
+    fleet.settle()
+    fleet.wait(seconds=31)
+    assert (fleet.starts, api.view(pair)["state"]) == ([], "RUNNING")
+
+
+def test_a_restored_database_rolls_the_pair(api, fleet, pair):
+    backup = api.rows()
+    for _ in range(2):
+        api.mq.reboot_broker(BrokerId=pair)
+        fleet.settle()
+    api.restore(backup)
+    fleet.wait(seconds=3)
+    assert (fleet.outages, api.view(pair)["health"]) == (0, "healthy")
+
+
 def test_a_drill_applies_nothing_that_is_pending(api, fleet, pair):
     api.update(pair, HostInstanceType=LARGE)
     api.call("POST", f"/brokers/{pair}/failover")

@@ -59,6 +59,15 @@ class Installed:
                 for table in metadata.sorted_tables
             }
 
+    def restore(self, rows):
+        """Puts the database back as `rows` gave it."""
+        with self.plane.database.write() as db:
+            for table in reversed(metadata.sorted_tables):
+                db.execute(delete(table))
+            for table in metadata.sorted_tables:
+                for row in rows[table.name]:
+                    db.execute(table.insert().values(row._asdict()))
+
     def empty(self):
         """Back to the first start, which is much quicker than making another."""
         kept = {
