@@ -20,8 +20,8 @@ import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageDispatch;
 
 /**
- * Hands queues' messages to consumers and bridges. In a network, the copy that stays behind is
- * flagged as redelivered before the other leaves, so no crash can bring it back unflagged.
+ * Hands queues' messages to consumers and bridges. In a network or a pair, the copy that stays
+ * behind is flagged as redelivered before the other leaves, so no crash brings it back unflagged.
  */
 final class Deliveries extends BrokerFilter {
     private static final class Reader {
@@ -76,7 +76,7 @@ final class Deliveries extends BrokerFilter {
             super.preProcessDispatch(dispatch);
             return;
         }
-        if (Bridges.isNetworked() && !reader.info.isBrowser()) {
+        if ((Bridges.isNetworked() || Standby.isPaired()) && !reader.info.isBrowser()) {
             // Once its consumer is gone, another may finish the message. KahaDB would revive it.
             synchronized (reader) {
                 if (!reader.gone) {
