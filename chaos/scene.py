@@ -26,8 +26,8 @@ class Scene:
 
     def victim(self) -> Instance:
         """An active instance, at a moment when it is busy."""
-        with self.traffic.rushing():
-            time.sleep(self.random.uniform(0.2, 0.4))
+        with self.traffic.rushing(pause=0.001):
+            time.sleep(self.random.uniform(0.1, 0.25))
         return self.random.choice(self.brokers.active)
 
     def linger(self) -> None:
@@ -86,20 +86,28 @@ class Scene:
         """Consumes all that the brokers hold, and returns their dead letters."""
         self.traffic.stop_sending()
         self.traffic.consume(KEPT)
-        empty_looks = 0
+        missing, empty_looks = self._missing(), 0
+
+        def advances() -> bool:
+            nonlocal missing, empty_looks
+            before, missing = missing, self._missing()
+            empty_looks = 0 if missing < before or self._holds_messages() else empty_looks + 1
+            return missing < before or is_drained()
 
         def is_drained() -> bool:
-            nonlocal empty_looks
-            empty_looks = 0 if self._holds_messages() else empty_looks + 1
-            missing = any(self.traffic.undelivered(q, time.monotonic()) for q in (LIVE, KEPT))
             return empty_looks >= (_EMPTY_LOOKS if missing else 2)
 
-        self.site.wait_until(is_drained, "the queues to empty")
+        while not is_drained():
+            self.site.wait_until(advances, "the queues to empty")
+            time.sleep(0.1)
         return [
             copy
             for instance in self.brokers.active
             for copy in self.traffic.browse(instance.listener, DEAD_LETTERS)
         ]
+
+    def _missing(self) -> int:
+        return sum(self.traffic.undelivered(queue, time.monotonic()) for queue in (LIVE, KEPT))
 
     def _holds_messages(self) -> bool:
         listeners = [instance.listener for instance in self.brokers.active]

@@ -20,8 +20,7 @@ LIVE = "chaos.live"  # consumed as it comes, which can bypass the store
 KEPT = "chaos.kept"  # consumed only at the end, so it must survive every later fault
 DEAD_LETTERS = "ActiveMQ.DLQ"
 _SENDERS = (LIVE, LIVE, KEPT)  # on each instance
-_PAUSE_SECONDS = 0.1
-_RUSH_PAUSE_SECONDS = 0.002
+_PAUSE_SECONDS = 0.2
 _ANSWER_SECONDS = 30
 _BODY = "x" * 200
 
@@ -40,7 +39,8 @@ class Traffic:
         self._served_at = dict.fromkeys(listeners, 0.0)
         self._hang_ups: Counter[str] = Counter()
         self._lock = threading.Lock()
-        self._pause = _PAUSE_SECONDS
+        self._rush = threading.Event()
+        self._rush_pause = 0.0
         self._sending = self._running = True
         self._threads: list[threading.Thread] = []
 
@@ -64,13 +64,14 @@ class Traffic:
         self._sending = False
 
     @contextmanager
-    def rushing(self) -> Iterator[None]:
+    def rushing(self, pause: float = 0.025) -> Iterator[None]:
         """Senders hardly pause, so that a fault finds messages on their way."""
-        self._pause = _RUSH_PAUSE_SECONDS
+        self._rush_pause = pause
+        self._rush.set()
         try:
             yield
         finally:
-            self._pause = _PAUSE_SECONDS
+            self._rush.clear()
 
     def hang_up(self, node: str) -> None:
         """As a client's heartbeat would, when a host has vanished."""
@@ -145,7 +146,8 @@ class Traffic:
                 self._served_at[listener] = max(sent_at, self._served_at[listener])
                 if copy not in self._delivered:
                     self._awaited[copy] = queue, sent_at
-            time.sleep(self._pause)
+            if self._rush.wait(_PAUSE_SECONDS):
+                time.sleep(self._rush_pause)
 
     def _receive(self, queue: str, wire: Wire, wanted: Wanted) -> None:
         wire.subscribe(queue, {"ack": "client-individual", "activemq.prefetchSize": "20"})
