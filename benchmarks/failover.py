@@ -15,7 +15,7 @@ from benchmarks.stock import free_ports, pairs
 from benchmarks.stock.pairs import LOCK_POLL_SECONDS, StockPair
 from chaos.postgres import Postgres
 
-ROUNDS = 4  # a round of all three stock pairs takes most of a minute
+ROUNDS = 3  # a round of all three stock pairs takes most of a minute
 MESSAGES = 10_000
 _SETTLE_SECONDS = 1
 _FREEZES = 2
