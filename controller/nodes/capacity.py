@@ -152,7 +152,8 @@ def _fitting(nodes: Sequence[Candidate], wish: Wish) -> list[Candidate]:
             "Choose a smaller size, delete a broker, or add capacity.",
             "hostInstanceType",
         )
-    raise Invalid(f"No node can take it: {reasons}.")
+    field = None if wish.store is StoreKind.LOCAL else "deploymentMode"
+    raise Invalid(f"No node can take it: {reasons}.", "subnetIds" if wish.zone else field)
 
 
 def _beside(node: Candidate, partner: Candidate, wish: Wish, may_share: bool) -> Candidate:

@@ -170,7 +170,7 @@ def test_terraforms_aws_provider_applies_plans_nothing_and_destroys(plane, clien
     # The edit that the command prints keeps Terraform from replacing the broker.
     edit = plane.json("broker", "make-pair", "tf-minimal", "--yes")["terraform_edit"]
     main, name = tmp_path / "main.tf", '"tf-minimal"\n'
-    assert "must be replaced" in tofu("plan")
+    assert "must be replaced" in tofu("plan", "-no-color")
     main.write_text(main.read_text().replace(name, name + edit))
     assert "0 added, 0 changed, 0 destroyed" in tofu("apply", "-auto-approve")
     assert plane.view("tf-minimal")["id"] == minimal["id"]
