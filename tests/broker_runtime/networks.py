@@ -3,14 +3,22 @@
 import itertools
 import select
 import socket
+import struct
 import threading
 from contextlib import suppress
 from typing import NamedTuple
 
 from contracts.specs import Address, Link
 from tests.broker_runtime.brokers import DRIVER
-from tests.broker_runtime.clients import Stomp
-from tests.broker_runtime.specs import login, port_of
+from tests.broker_runtime.clients import (
+    Stomp,
+    _ask_openwire,
+    _openwire,
+    _openwire_name,
+    _optional,
+    connect,
+)
+from tests.broker_runtime.specs import PASSWORD, USER, login, port_of
 from tests.support.waiting import wait_until
 
 LINK_USER, LINK_PASSWORD = "@link-tests", "link #{6*7} secret"
@@ -127,6 +135,21 @@ def send(broker, destination, *bodies, **headers):
     with Stomp(broker.spec) as producer:
         for body in bodies:
             producer.ask("SEND", {"destination": destination, "persistent": "true"} | headers, body)
+
+
+def advise_removal(broker, topic, queue):
+    """Whether the broker takes a message that looks like the advisory of a removed queue."""
+    with connect(broker.spec, "openwire") as connection, connection.makefile("rb") as replies:
+        assert _openwire(connection, replies, USER, PASSWORD)
+        null, remove = b"\x00", b"\x01"  # the zeros leave all other fields unset
+        producer = b"\x01\x7b" + _optional(_openwire_name(connection)) + struct.pack(">qq", 1, -1)
+        message_id = b"\x01\x6e" + producer + struct.pack(">qq", 1, 0)
+        removal = b"\x01\x08" + null * 6 + b"\x01\x64" + _optional(queue) + remove + null * 9
+        head = producer + b"\x01\x65" + _optional(topic) + null * 2 + message_id
+        producer_info, plain_message = 6, 23
+        assert _ask_openwire(connection, replies, producer_info, producer + null * 3)
+        message = head + null * 29 + removal + null * 18
+        return _ask_openwire(connection, replies, plain_message, message)
 
 
 _calls = itertools.count()

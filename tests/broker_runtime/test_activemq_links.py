@@ -9,7 +9,7 @@ from contracts.reports import Phase
 from contracts.specs import Address
 from tests.broker_runtime.brokers import EVERY_BUILD, Broker, running_broker
 from tests.broker_runtime.certificates import chained_identity
-from tests.broker_runtime.clients import Stomp, is_closed, logs_in
+from tests.broker_runtime.clients import Refused, Stomp, is_closed, logs_in
 from tests.broker_runtime.database_pairs import database_pair
 from tests.broker_runtime.networks import (
     LINK_PASSWORD,
@@ -17,6 +17,7 @@ from tests.broker_runtime.networks import (
     Consumer,
     Relay,
     address_of,
+    advise_removal,
     await_demand,
     await_links,
     link_to,
@@ -32,6 +33,11 @@ from tests.support.waiting import wait_until
 pytestmark = pytest.mark.live
 
 SCHEDULING = 'schedulerSupport="true"'
+ADVISORY = "ActiveMQ.Advisory.Consumer.Queue.x"
+LEAK = f"""<destinationInterceptors><virtualDestinationInterceptor><virtualDestinations>
+    <compositeTopic name="leak"><forwardTo><topic physicalName="{ADVISORY}"/></forwardTo>
+    </compositeTopic>
+    </virtualDestinations></virtualDestinationInterceptor></destinationInterceptors>"""
 NUMBERS = [str(number) for number in range(20)]
 
 
@@ -45,7 +51,7 @@ def trio(request, tmp_path_factory):
             for name, workload in {
                 "a": {"configuration": configured("", SCHEDULING)},
                 "b": {},
-                "c": {"host_name": "localhost", "tls": identity},
+                "c": {"host_name": "localhost", "tls": identity, "configuration": configured(LEAK)},
             }.items()
         ]
 
@@ -121,6 +127,41 @@ def test_a_link_login_is_above_the_tenants_map_until_it_is_removed(trio):
         wait_until(lambda: is_closed(session), "the login's connection to be closed")
     await_links(a, lambda link: not link.up)
     assert not logs_in(b.spec, "stomp", LINK_USER, LINK_PASSWORD)
+
+
+def test_no_client_may_write_where_bridges_take_their_orders(trio):
+    a = trio[0]
+    assert not advise_removal(a, ADVISORY, "orders")
+    for destination in (
+        f"/topic/{ADVISORY}",
+        "/topic/ActiveMQ.Advisory.Consumer",
+        "/topic/ActiveMQ.Advisory.TempQueue",
+        "/topic/ActiveMQ.Advisory.TempTopic",
+        "/topic/ActiveMQ.Advisory.VirtualDestination.Consumer.Queue.x",
+        "/topic/ActiveMQ.*.Consumer.Queue.x",
+        "/topic/>",
+        f"/topic/harmless,/topic/{ADVISORY}",
+        f"/queue/harmless,/topic/{ADVISORY}",
+    ):
+        with pytest.raises(Refused, match="Only the broker"):
+            send(a, destination, "forged")
+    browse = {"AMQ_SCHEDULER_ACTION": "BROWSE", "reply-to": f"/topic/{ADVISORY}"}
+    with pytest.raises(Refused, match="Only the broker"):
+        send(a, "/topic/ActiveMQ.Scheduler.Management", "", **browse)
+    for destination in ("/topic/ActiveMQ.Advisory.Mine", "/topic/mine.>"):
+        send(a, destination, "allowed")
+
+
+def test_a_link_ignores_a_forged_advisory_that_a_configuration_lets_through(trio):
+    a, _, c = trio
+    wire({a: [link_to(c)]})
+    connections = a.log().count("has been established")
+    send(a, "/queue/precious", "kept")
+    assert advise_removal(c, "leak", "precious")
+    send(c, "/topic/leak", "no advisory at all")
+    with Consumer(c, "/queue/precious") as consumer:
+        assert consumer.take().body == "kept"
+    assert a.log().count("has been established") == connections
 
 
 def race_back(a, b):
@@ -288,6 +329,26 @@ def test_a_virtual_topic_gives_its_queue_one_copy_beside_a_plain_subscriber(trio
         send(a, queue, "no more")
         copies = consumer.take_until("no more")
     assert copies[copies.index("begin") :] == ["begin", *NUMBERS, "end"]
+
+
+def test_a_consumer_queue_made_while_a_publication_waits_for_a_link_gets_its_copy(trio):
+    a, b, _ = trio
+    topic, queue = "/topic/VirtualTopic.late", "/queue/Consumer.tax.VirtualTopic.late"
+    durable = {"client_id": "late", "activemq.subscriptionName": "all"}
+    wire({a: [link_to(b)]})
+    with Consumer(b, topic, **durable) as subscriber:
+        await_demand(a, topic, subscriber)
+        b.change(link_logins=())
+        await_links(a, lambda link: not link.up)
+        with Consumer(b, queue) as consumer:
+            send(a, topic, "before the queue")
+            send(a, queue, "makes the queue")
+            send(a, topic, "after the queue")
+            wire({b: []})
+            subscriber.take_until("after the queue")
+            send(a, queue, "no more")
+            copies = [body for body in consumer.take_until("no more") if "the queue" in body]
+    assert sorted(copies) == ["after the queue", "before the queue", "makes the queue"]
 
 
 def test_a_drain_moves_every_queue_and_counts_what_is_left(trio):

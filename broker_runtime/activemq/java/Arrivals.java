@@ -3,6 +3,7 @@ package mqplane;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
@@ -29,10 +30,14 @@ import org.apache.activemq.command.ProducerId;
 final class Arrivals extends BrokerFilter {
     private static final String ID_PREFIX = "ID:arrival-";
 
+    /** The consumer queues that have a copy already, and those that were noted as getting one. */
+    private record Publication(
+        List<String> served, Map<ActiveMQDestination, Set<Destination>> noted) {}
+
     private final String producerName = ID_PREFIX + UUID.randomUUID();
     private final AtomicLong sequence = new AtomicLong();
     private final Sightings sightings = new Sightings();
-    private final ThreadLocal<List<String>> servedQueues = new ThreadLocal<>();
+    private final ThreadLocal<Publication> publishing = new ThreadLocal<>();
 
     Arrivals(Broker next) {
         super(next);
@@ -55,38 +60,51 @@ final class Arrivals extends BrokerFilter {
 
     @Override
     public void send(ProducerBrokerExchange exchange, Message message) throws Exception {
-        if (message.getBrokerPath() == null || message.isAdvisory()
-                || !exchange.getConnectionContext().isNetworkConnection()) {
+        if (message.isAdvisory()) {
             super.send(exchange, message);
+        } else if (message.getBrokerPath() == null
+                || !exchange.getConnectionContext().isNetworkConnection()) {
+            ActiveMQDestination target = message.getDestination();
+            if (Bridges.isNetworked() && (target.isTopic() || target.isComposite())) {
+                publish(exchange, message, List.of());
+            } else {
+                super.send(exchange, message);
+            }
         } else if (message.getDestination().isQueue()) {
             message.setMessageId(unusedId(message.getMessageId()));
             message.setBrokerPath(withoutRepeats(message.getBrokerPath()));
             super.send(exchange, message);
         } else {
-            sightings.publishOnce(message, () -> publish(exchange, message));
+            List<String> served = VirtualTopics.servedQueues(message);
+            sightings.publishOnce(message, () -> publish(exchange, message, served));
         }
     }
 
     /** A virtual topic finds its consumer queues here, on the thread that publishes. */
     @Override
     public Set<Destination> getDestinations(ActiveMQDestination pattern) {
-        Set<Destination> found = super.getDestinations(pattern);
-        List<String> served = servedQueues.get();
-        if (served == null || !pattern.isQueue()) {
-            return found;
+        Publication publication = publishing.get();
+        if (publication == null || !pattern.isQueue()) {
+            return super.getDestinations(pattern);
         }
-        Set<Destination> unserved = new HashSet<>(found);
-        unserved.removeIf(queue -> served.contains(queue.getName()));
+        Set<Destination> noted = publication.noted().get(pattern);
+        Set<Destination> unserved =
+            new HashSet<>(noted == null ? super.getDestinations(pattern) : noted);
+        unserved.removeIf(queue -> publication.served().contains(queue.getName()));
         return unserved;
     }
 
-    private boolean publish(ProducerBrokerExchange exchange, Message message) throws Exception {
-        servedQueues.set(VirtualTopics.servedQueues(message));
+    /** A publication can cause another on its thread, such as a dead letter. */
+    private boolean publish(ProducerBrokerExchange exchange, Message message, List<String> served)
+            throws Exception {
+        Publication outer = publishing.get();
+        publishing.set(
+            new Publication(served, VirtualTopics.noteLocalQueues(message, getBrokerService())));
         try {
             super.send(exchange, message);
             return !exchange.getConnectionContext().isDontSendReponse();
         } finally {
-            servedQueues.remove();
+            publishing.set(outer);
         }
     }
 

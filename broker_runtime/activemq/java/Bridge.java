@@ -6,7 +6,9 @@ import org.apache.activemq.DestinationDoesNotExistException;
 import org.apache.activemq.command.Command;
 import org.apache.activemq.command.ConnectionInfo;
 import org.apache.activemq.command.ConsumerInfo;
+import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageDispatch;
+import org.apache.activemq.command.NetworkBridgeFilter;
 import org.apache.activemq.command.SessionInfo;
 import org.apache.activemq.network.DemandSubscription;
 import org.apache.activemq.network.DurableConduitBridge;
@@ -76,6 +78,11 @@ class Bridge extends DurableConduitBridge {
     protected void serviceRemoteCommand(Command command) {
         if (command instanceof ConnectionInfo) {
             accepted = true;
+        } else if (command instanceof MessageDispatch dispatch && dispatch.getMessage() != null) {
+            Advisories.disarmIfForged(dispatch.getMessage());
+        } else if (command instanceof Message message
+                && NetworkBridgeFilter.isAdvisoryInterpretedByNetworkBridge(message)) {
+            Advisories.disarmIfForged(message);
         }
         super.serviceRemoteCommand(command);
     }

@@ -39,6 +39,7 @@ final class Bridges {
         plugins.add(0, Routing::new);
         plugins.add(0, Deliveries::new);
         plugins.add(0, Arrivals::new);
+        plugins.add(0, Advisories::new);
     }
 
     static synchronized void nowServing(BrokerService broker) {

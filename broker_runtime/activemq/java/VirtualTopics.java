@@ -2,7 +2,9 @@ package mqplane;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.activemq.broker.BrokerService;
@@ -22,19 +24,43 @@ import org.apache.activemq.filter.DestinationFilter;
  */
 final class VirtualTopics {
     private static final String SERVED = "mqplaneServedQueues";
+    private static final String LOCAL = "mqplaneLocalQueues";
+
+    /**
+     * Notes which queues get a copy here, since more may be made while the message waits for a
+     * bridge. Returns them by the pattern with which the virtual topic will look for them.
+     */
+    static Map<ActiveMQDestination, Set<Destination>> noteLocalQueues(
+            Message published, BrokerService broker) throws IOException {
+        ActiveMQDestination target = published.getDestination();
+        Map<ActiveMQDestination, Set<Destination>> queues = new HashMap<>();
+        for (ActiveMQDestination topic : target.isComposite()
+                ? List.of(target.getCompositeDestinations()) : List.of(target)) {
+            Map<ActiveMQDestination, Set<Destination>> found = queuesOf(topic, broker);
+            if (!found.isEmpty() && mayCross(topic, broker)) {
+                queues.putAll(found);
+            }
+        }
+        if (!queues.isEmpty()) {
+            published.setProperty(LOCAL, String.join(",", namesOf(queues)));
+        } else if (published.getProperty(LOCAL) != null) {
+            published.removeProperty(LOCAL);
+        }
+        return queues;
+    }
 
     static void nameServedQueues(Message leaving, BridgeEnd end, BrokerService broker) {
         try {
             Set<String> served = new TreeSet<>(servedQueues(leaving));
-            for (DestinationInterceptor interceptor : broker.getDestinationInterceptors()) {
-                if (interceptor instanceof VirtualDestinationInterceptor virtual) {
-                    for (VirtualDestination each : virtual.getVirtualDestinations()) {
-                        queuesOf(each, leaving.getDestination(), broker).stream()
-                            .map(Destination::getActiveMQDestination)
-                            .filter(end::carries)
-                            .forEach(queue -> served.add(queue.getPhysicalName()));
-                    }
-                }
+            // A scheduled message was noted when it was sent, which is not when it was published.
+            List<String> local = leaving.getProperty(LOCAL) instanceof String names
+                    && leaving.getProperty("scheduledJobId") == null
+                ? split(names)
+                : namesOf(queuesOf(leaving.getDestination(), broker));
+            local.stream().filter(name -> end.carries(new ActiveMQQueue(name)))
+                .forEach(served::add);
+            if (leaving.getProperty(LOCAL) != null) {
+                leaving.removeProperty(LOCAL);
             }
             // A client may publish a message that it received, with the names of its last journey.
             if (!served.isEmpty() || leaving.getProperty(SERVED) != null) {
@@ -47,18 +73,44 @@ final class VirtualTopics {
 
     static List<String> servedQueues(Message message) throws IOException {
         return message.getBrokerPath() != null
-                && message.getProperty(SERVED) instanceof String names && !names.isEmpty()
-            ? List.of(names.split(","))
+                && message.getProperty(SERVED) instanceof String names
+            ? split(names)
             : List.of();
     }
 
-    private static Set<Destination> queuesOf(
-            VirtualDestination virtual, ActiveMQDestination topic, BrokerService broker) {
-        if (virtual instanceof VirtualTopic fan
-                && DestinationFilter.parseFilter(fan.getVirtualDestination()).matches(topic)) {
-            String queues = fan.getPrefix() + topic.getPhysicalName() + fan.getPostfix();
-            return broker.getRegionBroker().getDestinations(new ActiveMQQueue(queues));
+    /** Every queue's copy bears the note too, so a topic that no bridge reads is spared it. */
+    private static boolean mayCross(ActiveMQDestination topic, BrokerService broker) {
+        Set<Destination> existing = broker.getRegionBroker().getDestinations(topic);
+        return existing.isEmpty() || existing.stream()
+            .flatMap(each -> each.getConsumers().stream())
+            .map(subscription -> subscription.getConsumerInfo())
+            .anyMatch(info -> info.isNetworkSubscription()
+                || info.isDurable() && info.getSubscriptionName().startsWith("NC-DS_"));
+    }
+
+    private static Map<ActiveMQDestination, Set<Destination>> queuesOf(
+            ActiveMQDestination topic, BrokerService broker) {
+        Map<ActiveMQDestination, Set<Destination>> queues = new HashMap<>();
+        for (DestinationInterceptor interceptor : broker.getDestinationInterceptors()) {
+            if (topic.isTopic() && interceptor instanceof VirtualDestinationInterceptor virtual) {
+                for (VirtualDestination each : virtual.getVirtualDestinations()) {
+                    if (each instanceof VirtualTopic fan && DestinationFilter
+                            .parseFilter(fan.getVirtualDestination()).matches(topic)) {
+                        ActiveMQQueue pattern = new ActiveMQQueue(
+                            fan.getPrefix() + topic.getPhysicalName() + fan.getPostfix());
+                        queues.put(pattern, broker.getRegionBroker().getDestinations(pattern));
+                    }
+                }
+            }
         }
-        return Set.of();
+        return queues;
+    }
+
+    private static List<String> namesOf(Map<ActiveMQDestination, Set<Destination>> queues) {
+        return queues.values().stream().flatMap(Set::stream).map(Destination::getName).toList();
+    }
+
+    private static List<String> split(String names) {
+        return names.isEmpty() ? List.of() : List.of(names.split(","));
     }
 }
