@@ -145,6 +145,27 @@ def test_a_subscribers_prepared_transaction_is_decided_after_a_restart(tmp_path,
         wait_until(lambda: not pair.query("SELECT id FROM activemq_msgs"), "an empty store")
 
 
+@pytest.mark.slow
+def test_a_prepared_acknowledgement_hides_no_earlier_message_after_a_restart(tmp_path):
+    with database_pair(shared_store_postgres(), tmp_path, plain=["openwire"]) as pair:
+        member = pair.members[0]
+        member.start()
+        member.await_active()
+        with Stomp(member.spec, client_id="reader") as client:
+            client.ask("SUBSCRIBE", DURABLE)
+        with Stomp(member.spec) as client:
+            for body in "abc":
+                client.ask("SEND", NEWS, body)
+        run_xa_client(member.spec, "prepare")
+        # As if the transaction had acknowledged only b.
+        pair.query("UPDATE pending SET xid = NULL WHERE id = (SELECT min(id) FROM pending)")
+        member.restart()
+        member.await_active()
+        with Stomp(member.spec, client_id="reader") as client:
+            client.write("SUBSCRIBE", DURABLE)
+            assert [client.expect("MESSAGE") for _ in range(2)] == ["a", "c"]
+
+
 def run_xa_client(spec, action):
     jars = ":".join(map(str, packages.ensure_jars(DEFAULT_BUILD, CACHE, lambda _: None)))
     java = [find_program(JAVA, CACHE), "-XX:TieredStopAtLevel=1", "-cp", jars]

@@ -6,14 +6,23 @@ from broker_runtime.processes import output_tail
 from tests.broker_runtime.brokers import DRIVER, EVERY_BUILD
 from tests.broker_runtime.clients import Refused, Stomp, drain, prepare_transaction
 from tests.broker_runtime.database_pairs import Senders, database_pair, has_ended
+from tests.broker_runtime.scheduling import schedule_into_a_full_queue
 from tests.broker_runtime.specs import MIB, configured, limited, policies
 from tests.support.store_database import shared_store_postgres
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.live
 
+UNCACHED = """<pendingDurableSubscriberPolicy>
+    <storeDurableSubscriberCursor useCache="false"/></pendingDurableSubscriberPolicy>"""
 TUNED = configured(
-    policies('<policyEntry queue="flagged" persistJMSRedelivered="true"/>')
+    policies(f"""
+        <policyEntry queue="flagged" persistJMSRedelivered="true"/>
+        <policyEntry queue="cramped" memoryLimit="1024"/>
+        <policyEntry queue="marked" storeUsageHighWaterMark="10"/>
+        <policyEntry topic="plain">{UNCACHED}</policyEntry>
+        <policyEntry topic="ranked.&gt;" prioritizedMessages="true">{UNCACHED}</policyEntry>
+    """)
     + '<persistenceAdapter><kahaDB enableJournalDiskSyncs="false"/></persistenceAdapter>'
     '<systemUsage><systemUsage sendFailIfNoSpace="true"/></systemUsage>',
     'schedulerSupport="true"',
@@ -57,6 +66,10 @@ def test_all_that_was_acknowledged_outlives_a_kill(pair):
         client.write("SUBSCRIBE", {**DURABLE, "ack": "client-individual"})
         _, footnote = next_headers(client), next_headers(client)
         client.ask("ACK", {"id": footnote["ack"]})
+    holder = Stomp(active.spec)
+    holder.send("in hand", "held")
+    holder.write("SUBSCRIBE", {"destination": "/queue/held", "id": "held", "ack": "client"})
+    assert "redelivered" not in next_headers(holder)
     prepare_transaction(active.spec)
     senders = Senders(active.spec)
     pair.query("UPDATE jobs SET due = 0")  # only a scheduler that starts afresh looks so early
@@ -65,12 +78,16 @@ def test_all_that_was_acknowledged_outlives_a_kill(pair):
     wait_until(standby.serves, "the takeover")
 
     assert senders.await_end() <= set(drain(standby.spec))
+    holder.socket.close()
+    with Stomp(standby.spec) as client:
+        client.write("SUBSCRIBE", {"destination": "/queue/held", "id": "held"})
+        assert next_headers(client)["redelivered"] == "true"
     with Stomp(standby.spec) as client:
         assert client.receive("reminders") == "later"
     with Stomp(standby.spec) as client:
         client.write("SUBSCRIBE", {"destination": "/topic/ActiveMQ.Advisory.Queue", "id": "all"})
-        queues = "".join(client.expect("MESSAGE") for _ in ("orders", "reminders", "unused"))
-        assert "unused" in queues
+        queues = [client.expect("MESSAGE") for _ in ("held", "orders", "reminders", "unused")]
+        assert "unused" in "".join(queues)
     with Stomp(standby.spec, client_id="reader") as client:
         client.write("SUBSCRIBE", DURABLE)
         assert client.expect("MESSAGE") == "headline"  # though a later one was acknowledged
@@ -148,6 +165,71 @@ def test_scheduled_messages_repeat_and_can_be_removed(pair):
         client.ask("SEND", {**manage, "AMQ_SCHEDULER_ACTION": "REMOVEALL"})
     assert drain(active.spec, "ticks") == ["tick"] * 3
     assert pair.query("SELECT id FROM jobs") == []
+
+
+def test_a_job_for_a_queue_whose_memory_is_full_is_not_lost(pair):
+    schedule_into_a_full_queue(pair.settled()[0].spec, "cramped")
+
+
+@pytest.mark.slow
+def test_a_job_waits_at_its_queues_high_water_mark(pair):
+    active, _ = pair.settled()
+    with Stomp(active.spec) as client:
+        for _ in range(4):
+            client.send("x" * MIB, "ballast")
+        client.send("patient", "marked", AMQ_SCHEDULED_DELAY=1)
+    active.await_log("to prevent flooding queue://marked")
+    assert len(drain(active.spec, "ballast")) == 4
+    with Stomp(active.spec) as client:
+        assert client.receive("marked") == "patient"
+
+
+def subscription_to(topic):
+    return {"destination": f"/topic/{topic}", "id": "it", "activemq.subscriptionName": "it"}
+
+
+@pytest.mark.parametrize("topic", ["plain", "ranked.race"])
+def test_a_subscriber_gets_a_message_that_commits_after_a_later_one(pair, topic):
+    active, _ = pair.settled()
+    publication = {"destination": f"/topic/{topic}", "persistent": "true"}
+    waiting = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objid = 42 AND NOT granted"
+    stored = "SELECT 1 FROM activemq_msgs WHERE container = %s"
+    pair.query("""
+        CREATE OR REPLACE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS
+        $$ BEGIN PERFORM pg_advisory_xact_lock(42); RETURN NEW; END $$;
+        CREATE OR REPLACE TRIGGER hold BEFORE INSERT ON activemq_msgs FOR EACH ROW
+        WHEN (NEW.container = 'queue://gate') EXECUTE FUNCTION hold()
+    """)
+    with Stomp(active.spec, client_id=topic) as subscriber:
+        subscriber.ask("SUBSCRIBE", subscription_to(topic))
+        with Stomp(active.spec) as slow, Stomp(active.spec) as quick:
+            slow.ask("BEGIN", {"transaction": "t"})
+            slow.ask("SEND", {**publication, "transaction": "t"}, "first")
+            slow.send("holds the commit up", "gate", transaction="t")
+            with pair.postgres.superuser(pair.database) as gate:
+                gate.execute("SELECT pg_advisory_lock(42)")
+                slow.write("COMMIT", {"transaction": "t"})
+                wait_until(lambda: pair.query(waiting), "the commit to be held up")
+                quick.write("SEND", publication, "second")
+                wait_until(lambda: pair.query(stored, f"topic://{topic}"), "the later commit")
+        assert sorted(subscriber.expect("MESSAGE") for _ in range(2)) == ["first", "second"]
+    assert drain(active.spec, "gate") == ["holds the commit up"]
+
+
+def test_a_backlog_of_many_pages_comes_by_priority_and_then_in_order(pair):
+    active, _ = pair.settled()
+    subscription = subscription_to("ranked.backlog")
+    publication = {"destination": subscription["destination"], "persistent": "true"}
+    priorities = [0, 9, 4, 4] * 10
+    with Stomp(active.spec, client_id="ranker") as client:
+        client.ask("SUBSCRIBE", subscription)
+    with Stomp(active.spec) as client:
+        for number, priority in enumerate(priorities):
+            client.ask("SEND", {**publication, "priority": priority}, str(number))
+    with Stomp(active.spec, client_id="ranker") as client:
+        client.write("SUBSCRIBE", {**subscription, "activemq.prefetchSize": 3})
+        received = [int(client.expect("MESSAGE")) for _ in priorities]
+    assert received == sorted(range(len(priorities)), key=lambda number: -priorities[number])
 
 
 def test_a_topic_keeps_only_what_some_subscriber_is_owed(pair):

@@ -30,6 +30,7 @@ final class DatabaseMessages extends JDBCPersistenceAdapter {
 
     private final Database database;
     private final Set<ActiveMQQueue> recordedQueues = ConcurrentHashMap.newKeySet();
+    private final DatabaseWriters writers = new DatabaseWriters();
     private final DatabaseSize size;
     private final DatabaseChore sweep;
 
@@ -77,6 +78,25 @@ final class DatabaseMessages extends JDBCPersistenceAdapter {
     public void beginTransaction(ConnectionContext context) throws IOException {
         context.setLongTermStoreContext(getTransactionContext());
         super.beginTransaction(context);
+        writers.begin(context);
+    }
+
+    @Override
+    public void commitTransaction(ConnectionContext context) throws IOException {
+        try {
+            super.commitTransaction(context);
+        } finally {
+            writers.end(context);
+        }
+    }
+
+    @Override
+    public void rollbackTransaction(ConnectionContext context) throws IOException {
+        try {
+            super.rollbackTransaction(context);
+        } finally {
+            writers.end(context);
+        }
     }
 
     /**
@@ -127,7 +147,8 @@ final class DatabaseMessages extends JDBCPersistenceAdapter {
         DatabaseGuard.checkName("a topic's name", topic.getPhysicalName());
         JdbcMemoryTransactionStore transactions =
             (JdbcMemoryTransactionStore) createTransactionStore();
-        TopicMessageStore fresh = transactions.proxy(new DatabaseTopics.Store(this, topic));
+        TopicMessageStore fresh =
+            transactions.proxy(new DatabaseTopicStore(this, topic, database, writers));
         MessageStore known = storeCache.putIfAbsent(topic, fresh);
         return known == null ? fresh : (TopicMessageStore) known;
     }

@@ -207,7 +207,7 @@ final class DatabaseScheduler implements JobSchedulerStore, JobScheduler {
         }
     }
 
-    /** The listener only logs a send that fails, so a job waits here while one would. */
+    /** A send would fail or wait, and the job can still be removed while it waits here. */
     private boolean canSend() {
         return broker.isStarted() && !broker.isStopping()
             && !broker.getSystemUsage().getStoreUsage().isFull();

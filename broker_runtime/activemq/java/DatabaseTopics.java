@@ -1,12 +1,5 @@
 package mqplane;
 
-import java.io.IOException;
-import org.apache.activemq.broker.ConnectionContext;
-import org.apache.activemq.command.ActiveMQTopic;
-import org.apache.activemq.command.MessageAck;
-import org.apache.activemq.command.MessageId;
-import org.apache.activemq.store.jdbc.JDBCPersistenceAdapter;
-import org.apache.activemq.store.jdbc.JDBCTopicMessageStore;
 import org.apache.activemq.store.jdbc.Statements;
 
 /**
@@ -21,24 +14,13 @@ final class DatabaseTopics extends Statements {
         + " WHERE " + SUBSCRIPTION + " AND message.xid IS NULL";
     private static final String DELIVERABLE = "SELECT id, msg" + OWED + " AND pending.xid IS NULL";
 
+    static final String NEXT_OWED = DELIVERABLE
+        + " AND id > ? AND id <= ? AND priority BETWEEN ? AND ? ORDER BY id LIMIT ?";
     static final String DELETE_CONSUMED = "DELETE FROM activemq_msgs AS message"
         + " WHERE container LIKE 'topic://%' AND xid IS NULL"
         + " AND NOT EXISTS (SELECT FROM pending WHERE pending.id = message.id)";
     static final String UNDO_PREPARED_ACKS =
         "UPDATE pending SET xid = NULL WHERE xid IS NOT NULL AND " + SUBSCRIPTION;
-
-    static final class Store extends JDBCTopicMessageStore {
-        Store(JDBCPersistenceAdapter store, ActiveMQTopic topic) throws IOException {
-            super(store, store.getAdapter(), store.getWireFormat(), topic, null);
-        }
-
-        /** Given the ack, ActiveMQ would skip a message that the selector does not match. */
-        @Override
-        public void acknowledge(ConnectionContext context, String clientId, String name,
-                MessageId id, MessageAck ack) throws IOException {
-            super.acknowledge(context, clientId, name, id, null);
-        }
-    }
 
     @Override
     public String getUpdateDurableLastAckStatement() {
@@ -63,16 +45,6 @@ final class DatabaseTopics extends Statements {
     @Override
     public String getFindAllDurableSubMessagesStatement() {
         return DELIVERABLE + " ORDER BY priority DESC, id";
-    }
-
-    @Override
-    public String getFindDurableSubMessagesStatement() {
-        return DELIVERABLE + " AND id > ? ORDER BY id";
-    }
-
-    @Override
-    public String getFindDurableSubMessagesByPriorityStatement() {
-        return DELIVERABLE + " AND id > ? AND priority = ? ORDER BY id";
     }
 
     @Override

@@ -70,6 +70,7 @@ public final class Launcher {
 
         // Each plugin wraps those before it, so the last is the first that a client meets.
         List<BrokerPlugin> plugins = tenantPluginsWithRights(broker);
+        plugins.add(ScheduledSends::secure);
         plugins.add(next -> new DiskGuard(next, broker, Long.getLong("mqplane.diskReserve")));
         plugins.add(
             next -> new Gate(next, users, admissions, secrets.managementSecret(), connections));
