@@ -34,7 +34,7 @@ RULES = [
     ({"HostInstanceType": "mq.huge"}, "hostInstanceType", "mq.t3.micro"),
     ({"DeploymentMode": "both"}, "deploymentMode", "must be one of"),
     ({"DeploymentMode": "CLUSTER_MULTI_AZ"}, "deploymentMode", "ActiveMQ has no"),
-    ({"DeploymentMode": "ACTIVE_STANDBY_MULTI_AZ"}, "deploymentMode", "not offered yet"),
+    ({"DeploymentMode": "ACTIVE_STANDBY_MULTI_AZ"}, "deploymentMode", "no shared_directory"),
     ({"PubliclyAccessible": "yes"}, "publiclyAccessible", "boolean"),
     ({"AuthenticationStrategy": "ldap"}, "ldapServerMetadata", "go together"),
     ({"AuthenticationStrategy": "config_managed"}, "authenticationStrategy", "SIMPLE and LDAP"),
