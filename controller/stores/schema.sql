@@ -168,6 +168,16 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
 BEGIN
     PERFORM require_term(mine);
     PERFORM end_sessions(ARRAY(SELECT role FROM members));
+    PERFORM pg_try_advisory_lock(hashtextextended(current_schema, 0));
+END $$;
+
+-- Returns as soon as the holder's session ends, or after 100 ms. The lock decides nothing.
+CREATE FUNCTION await_holder() RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT SET lock_timeout = '100ms' AS $$
+BEGIN
+    PERFORM pg_advisory_xact_lock_shared(hashtextextended(current_schema, 0));
+EXCEPTION WHEN lock_not_available THEN
+    RETURN;
 END $$;
 
 CREATE FUNCTION renew_lease(mine bigint, duration interval) RETURNS boolean

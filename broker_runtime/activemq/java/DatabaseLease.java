@@ -25,7 +25,7 @@ final class DatabaseLease extends AbstractLocker {
     private static final int FORMAT = 1;
     private static final String DURATION = "interval '8 seconds'";
     private static final int SILENCE_SECONDS = 10;
-    private static final long POLL_MILLISECONDS = 100;
+    private static final long POLL_MILLISECONDS = 2; // the waiting is in the database
     private static final long RECONNECT_MILLISECONDS = 250;
     private static final long RENEWAL_MILLISECONDS = 250;
     /** After this long without a renewal, the process may have been frozen and replaced. */
@@ -86,6 +86,7 @@ final class DatabaseLease extends AbstractLocker {
                     return term;
                 }
                 Standby.waits();
+                ask(row -> null, "SELECT await_holder()");
                 lastTrouble = "";
                 pause = POLL_MILLISECONDS;
             } catch (SQLException error) {
