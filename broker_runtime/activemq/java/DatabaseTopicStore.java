@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.region.BaseDestination;
 import org.apache.activemq.command.ActiveMQTopic;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageAck;
@@ -51,7 +52,16 @@ final class DatabaseTopicStore extends JDBCTopicMessageStore {
     @Override
     public void acknowledge(ConnectionContext context, String clientId, String name, MessageId id,
             MessageAck ack) throws IOException {
-        super.acknowledge(context, clientId, name, id, null);
+        if (!isForDuplicate(ack)) {
+            super.acknowledge(context, clientId, name, id, null);
+        }
+    }
+
+    /** A cursor that read a message just before its dispatch takes it for two, and removes one. */
+    private static boolean isForDuplicate(MessageAck ack) {
+        Throwable cause = ack == null ? null : ack.getPoisonCause();
+        return cause != null && String.valueOf(cause.getMessage())
+            .startsWith(BaseDestination.DUPLICATE_FROM_STORE_MSG_PREFIX);
     }
 
     @Override
