@@ -33,6 +33,12 @@ def issue_join_token(plane: Plane, node_name: str, zone: str | None = None) -> s
         return _add_token(db, node_name, zone or plane.default_zone).token
 
 
+def names_of_members(plane: Plane) -> set[str]:
+    """The nodes whose keys are good, for code that holds the master key."""
+    with plane.database.read() as db:
+        return set(db.scalars(select(Node.name).where(Node.duty != Duty.LOST)))
+
+
 def create_join_token(plane: Plane, caller: Caller, request: JoinTokenRequest) -> JoinTokenView:
     caller.require_owner(Role.ADMIN)
     name = request.node_name

@@ -97,6 +97,13 @@ class StoreSchema:
         if self.exists():
             with self._as_owner():
                 self._connection.execute("SELECT end_sessions(%s::name[])", (roles,))
+        try:
+            self._drop_roles(roles)
+        except psycopg.errors.InternalError_:
+            # Ending the active one sets off a takeover, which was changing the same rights.
+            self._drop_roles(roles)
+
+    def _drop_roles(self, roles: list[str]) -> None:
         with self._connection.transaction():
             for role in roles:
                 self._run("REVOKE CONNECT ON DATABASE {database} FROM {role}", role)

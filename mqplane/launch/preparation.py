@@ -16,7 +16,7 @@ from controller.certificates.service import ca_certificates, java_trust_store
 from controller.core.schemas import Unavailable, check_host_name
 from controller.core.service import Plane
 from controller.installation.setup import set_up
-from controller.nodes.service import issue_join_token
+from controller.nodes.service import issue_join_token, names_of_members
 from controller.settings import PlaneSettings
 from engine_rules.registry import DEFAULT_ENGINE
 from mqplane.commands.output import note, progress_display
@@ -165,10 +165,10 @@ def _refuse_stranding(plane: Plane, listener: socket.socket) -> None:
 
 
 def _join_tokens(layout: Layout, plane: Plane, count: int) -> dict[str, str]:
-    tokens = {}
+    tokens, members = {}, names_of_members(plane)
     for number, letter in zip(range(1, count + 1), cycle(_ZONE_LETTERS)):
         name = f"node-{number}"
-        joined = has_joined(layout.home, name)
+        joined = name in members and has_joined(layout.home, name)
         tokens[name] = "" if joined else issue_join_token(plane, name, plane.region + letter)
     return tokens
 

@@ -86,3 +86,12 @@ def test_a_single_broker_moves_with_its_messages_and_becomes_a_pair(plane):
     assert received(plane, "single", 2) == ["1", "2"]
     plane.run("node", "uncordon", node)
     plane.delete(single["id"])
+
+
+def test_up_joins_a_removed_node_again(plane):
+    plane.run("node", "drain", "node-3", "--yes")
+    plane.run("node", "remove", "node-3")
+    assert [node["name"] for node in plane.json("node", "list")] == ["node-1", "node-2"]
+    plane.run("down")
+    plane.up()
+    assert [node["state"] for node in plane.json("node", "list")] == ["ready"] * 3
