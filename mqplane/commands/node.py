@@ -16,7 +16,7 @@ from mqplane.commands.output import (
     show_list,
     show_result,
 )
-from mqplane.commands.waiting import PATIENCE_SECONDS
+from mqplane.commands.waiting import PATIENCE_SECONDS, follow
 from mqplane.remote.native import Api, Json
 from plumbing.errors import ActionableError
 from plumbing.progress import Progress
@@ -98,7 +98,10 @@ def drain(
         )
     node = api.call("POST", "nodes", name, "drain")
     if wait:
-        node = _until_drained(api, node)
+        moved, node = node["brokers"], _until_drained(api, node)
+        # A pair's new standby may still be starting. Another account's brokers are not found.
+        for broker in moved:
+            follow(api, broker["id"], lambda each: each["health"] != "changing")
     show_result(node, output, f"{node['name']} is {node['state']}.")
 
 

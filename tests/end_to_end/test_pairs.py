@@ -47,6 +47,7 @@ def test_a_pair_keeps_its_messages_through_a_drill_a_reboot_a_drain_and_a_crash(
 
     # The drain fails over to an instance that got this user as a standby.
     plane.run("node", "drain", standby["node"], "--yes")
+    assert plane.view(pair["id"])["state"] == "RUNNING"
     view = plane.healthy(pair["id"])
     assert standby["node"] not in [each["node"] for each in view["instances"]]
     assert view["failover_url"] == pair["failover_url"]
