@@ -24,6 +24,7 @@ from broker_runtime.records import StoreMarker
 from broker_runtime.shared_directory import STORES, shared_id
 from broker_runtime.workspace import Blocked
 from contracts.specs import Pairing, Workload
+from engine_rules.engine import version_numbers
 from plumbing.errors import ActionableError
 from plumbing.files import make_directory, sync_directory, write_atomically
 
@@ -122,7 +123,7 @@ class SharedStore:
     def newest_build(self) -> str | None:
         openings = filter(None, map(_OPENING.fullmatch, _names(self.path / _NOTES)))
         builds = (opening[1] for opening in openings)
-        return max(builds, key=lambda build: tuple(map(int, build.split("."))), default=None)
+        return max(builds, key=version_numbers, default=None)
 
     def record_roster(self, workload: Workload, pairing: Pairing) -> None:
         if pairing.roster > self._newest_roster():

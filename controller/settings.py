@@ -1,6 +1,5 @@
 """Settings of the API and the controller."""
 
-import os
 import re
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,26 +9,31 @@ from pydantic_settings import NoDecode
 
 from controller.core.hosts import HostPattern
 from controller.core.schemas import check_host_name
-from plumbing.locations import home_dir
-from plumbing.settings import CommonSettings
+from plumbing.settings import CommonSettings, PathInHome
 
 
 class PlaneSettings(CommonSettings):
     database_url: SecretStr | None = Field(None, description="Default: SQLite, in the home.")
-    master_key_file: Path | None = Field(None, description="Default: a file made in the home.")
+    master_key_file: PathInHome | None = Field(
+        None, description="Default: a file made in the home."
+    )
     region: str = Field("us-east-1", pattern=r"^[a-z][a-z0-9-]{0,30}[0-9]$")
     account_id: str | None = Field(None, pattern=r"^[0-9]{12}$")
     host_name: str = Field("localhost", description="In the endpoints of new brokers.")
     port_range: str = Field("10000-10999", description="Where brokers' ports come from.")
     choosable_ports: str = Field("1024-65535", description="Those that a user may ask for.")
     first_uid: int = Field(1_900_000_000, ge=1000, le=2_100_000_000)
-    sizes_file: Path | None = Field(None, description="Default: sizes.toml, if the home has one.")
+    sizes_file: PathInHome | None = Field(
+        None, description="Default: sizes.toml, if the home has one."
+    )
     substitute_versions: bool = Field(True, description="Run retired versions on the nearest.")
     max_brokers: int = Field(200, ge=1, description="For each account.")
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = Field(
         (), description="What network connectors and LDAP logins may reach."
     )
-    ldap_ca_file: Path | None = Field(None, description="Trusted for LDAP, besides public CAs.")
+    ldap_ca_file: PathInHome | None = Field(
+        None, description="Trusted for LDAP, besides public CAs."
+    )
     # 397 days are the most that browsers take, which matters to WebSocket clients.
     certificate_days: float = Field(397, gt=0, le=3650, description="Of a broker's certificate.")
     default_store: Literal["shared", "jdbc"] = Field("shared", description="Of new pairs.")
@@ -50,12 +54,6 @@ class PlaneSettings(CommonSettings):
 
     def allows_host(self, host: str, port: int) -> bool:
         return any(HostPattern.parse(text).matches(host, port) for text in self.allowed_hosts)
-
-    @field_validator("master_key_file", "sizes_file", "ldap_ca_file")
-    @classmethod
-    def _starts_from_the_home(cls, path: Path | None) -> Path | None:
-        """Processes have different working directories, and no shell expands `~` in a file."""
-        return path and home_dir() / os.path.expanduser(path)  # noqa: PTH111 (Path's can raise)
 
     @field_validator("account_id", mode="before")
     @classmethod

@@ -26,3 +26,7 @@ def check_address(value: str, quote: Callable[[str], str] = repr) -> str:
     if address.is_unspecified or "%" in value:
         raise ValueError(f"{quote(value)} is not an address that a client can connect to")
     return str(address)
+
+
+def authority(host: str, port: int | str) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

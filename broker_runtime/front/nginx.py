@@ -9,6 +9,7 @@ from typing import Self
 from broker_runtime.records import Command
 from contracts.front import Backend, Route
 from plumbing.errors import ActionableError
+from plumbing.host_names import authority
 from plumbing.programs import NGINX, ensure_program, nginx_modules
 from plumbing.progress import ProgressSink
 
@@ -73,8 +74,8 @@ def _servers(backends: tuple[Backend, ...], protocol: str, active: Backend | Non
     """One that has failed is passed over for a while, but each is always tried in the end."""
     first = [active] if active else backends
     return [
-        *(f"{_socket(each.ip_address, each.ports[protocol])} max_fails=1" for each in first),
-        *(f"{_socket(b.ip_address, b.ports[protocol])} max_fails=0 backup" for b in backends),
+        *(f"{authority(each.ip_address, each.ports[protocol])} max_fails=1" for each in first),
+        *(f"{authority(b.ip_address, b.ports[protocol])} max_fails=0 backup" for b in backends),
     ]
 
 
@@ -82,11 +83,7 @@ def _listener(listen: str, port: int) -> str:
     keepalive = "60s:10s:6" if sys.platform == "linux" else "on"
     both_families = " ipv6only=off" if listen == "::" else ""
     # With reuseport, the nodes of one machine listen side by side.
-    return f"{_socket(listen, port)} reuseport so_keepalive={keepalive}{both_families}"
-
-
-def _socket(address: str, port: int) -> str:
-    return f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
+    return f"{authority(listen, port)} reuseport so_keepalive={keepalive}{both_families}"
 
 
 def _open_files(route: Route) -> int:

@@ -2,14 +2,13 @@
 
 from sqlalchemy.orm import Session
 
-from contracts.specs import TlsIdentity
 from controller.addresses.ports import hold_ports, ports_of, release_ports
 from controller.addresses.schemas import AddressChange, AddressView
 from controller.addresses.views import address_view
 from controller.brokers.lookup import find_by_name_or_id, lock_named_for_change
 from controller.brokers.models import Broker
 from controller.brokers.validation import check_ports
-from controller.certificates.identities import issue_identity
+from controller.certificates.identities import held_identity, issue_identity
 from controller.core.schemas import Caller, Conflict, Invalid, NotFound, quoted
 from controller.core.service import Plane
 from controller.events.history import record
@@ -81,9 +80,8 @@ def _rename(db: Session, plane: Plane, broker: Broker, host_name: str | None) ->
     broker.stable_host_name = host_name
     reissued = False
     for instance in broker.instances:
-        if instance.identity_sealed and instance.has_own_certificate:
-            held = plane.vault.open(instance.identity_sealed, instance.identity_purpose)
-            chain = TlsIdentity.model_validate_json(held).certificate_pem
+        if instance.has_own_certificate:
+            chain = held_identity(plane, instance).certificate_pem
             if host_name and not pem.covers(chain, host_name):
                 raise Conflict(
                     f"The broker's own certificate has no alternative name [{host_name}]. "

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from controller.brokers.models import Broker, Instance
 from engine_rules.engine import Engine
 from engine_rules.registry import ENGINES
+from plumbing.host_names import authority
 
 MANAGEMENT = "management"
 
@@ -34,4 +35,4 @@ def listeners_of(
 
 
 def endpoint_url(scheme: str, host: str, port: int) -> str:
-    return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
+    return f"{scheme}://{authority(host, port)}"

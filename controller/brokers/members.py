@@ -7,9 +7,8 @@ import uuid
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from contracts.specs import TlsIdentity
 from controller.brokers.models import Broker, Instance, Port, Standing
-from controller.certificates.identities import hold_identity
+from controller.certificates.identities import held_identity, hold_identity
 from controller.core.hosts import is_loopback
 from controller.core.service import Plane
 from controller.events.history import record
@@ -103,9 +102,7 @@ def _enrol(plane: Plane, broker: Broker, instance: Instance, node: Node) -> Inst
 def _inherit_certificate(
     db: Session, plane: Plane, broker: Broker, model: Instance, heir: Instance
 ) -> None:
-    assert model.identity_sealed is not None
-    held = plane.vault.open(model.identity_sealed, model.identity_purpose)
-    identity = TlsIdentity.model_validate_json(held)
+    identity = held_identity(plane, model)
     if pem.covers(identity.certificate_pem, heir.host_name):
         hold_identity(plane, heir, identity)
     else:

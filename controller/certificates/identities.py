@@ -27,10 +27,13 @@ def trusted_authorities(db: Session) -> str:
 def identity_of(db: Session, plane: Plane, broker: Broker, instance: Instance) -> TlsIdentity:
     if instance.identity_sealed is None:
         issue_identity(db, plane, broker, instance)
+    return held_identity(plane, instance).model_copy(update={"ca_pem": trusted_authorities(db)})
+
+
+def held_identity(plane: Plane, instance: Instance) -> TlsIdentity:
     assert instance.identity_sealed is not None
     held = plane.vault.open(instance.identity_sealed, instance.identity_purpose)
-    identity = TlsIdentity.model_validate_json(held)
-    return identity.model_copy(update={"ca_pem": trusted_authorities(db)})
+    return TlsIdentity.model_validate_json(held)
 
 
 def issue_identity(db: Session, plane: Plane, broker: Broker, instance: Instance) -> None:

@@ -1,7 +1,8 @@
 """Where one broker dials another, and which certificates it must expect there."""
 
-from contracts.specs import Address, TlsIdentity
+from contracts.specs import Address
 from controller.brokers.models import Broker
+from controller.certificates.identities import held_identity
 from controller.core.hosts import is_loopback
 from controller.core.service import Plane
 from controller.installation import pem
@@ -31,8 +32,7 @@ def own_certificates(plane: Plane, broker: Broker) -> tuple[str, ...]:
     """One that the owner brought names no node, and may be from any CA, so it is pinned."""
     leaves = []
     for instance in broker.instances:
-        if instance.identity_sealed and instance.has_own_certificate:
-            held = plane.vault.open(instance.identity_sealed, instance.identity_purpose)
-            chain = pem.read_chain(TlsIdentity.model_validate_json(held).certificate_pem)
+        if instance.has_own_certificate:
+            chain = pem.read_chain(held_identity(plane, instance).certificate_pem)
             leaves.append(pem.chain_pem(chain[:1]))
     return tuple(dict.fromkeys(leaves))

@@ -10,6 +10,7 @@ from controller.core.schemas import Invalid
 from controller.installation.pem import chain_pem, read_chain
 from controller.settings import PlaneSettings
 from plumbing.errors import ActionableError
+from plumbing.host_names import authority
 from plumbing.text import decode_text
 
 _CONNECT_SECONDS = 5
@@ -80,10 +81,7 @@ def _hosts(parts: dict[str, str]) -> tuple[str, ...]:
         raise _wrong("give each host one port, and percent-encode the password")
     if any("@" in text for text in (*hosts, parts["dbname"])):
         raise _wrong("percent-encode the password")
-    return tuple(
-        f"{f'[{host}]' if ':' in host else host}:{port or 5432}"
-        for host, port in zip(hosts, ports, strict=True)
-    )
+    return tuple(authority(host, port or 5432) for host, port in zip(hosts, ports, strict=True))
 
 
 def _read_ca(path: Path) -> str:

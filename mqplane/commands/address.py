@@ -40,10 +40,7 @@ def set_address(
     output: Output = Format.TABLE,
 ) -> None:
     """Give a pair an address that follows its active instance, or change it, with no restart."""
-    try:
-        numbers = {name: int(port) for name, port in arguments.pairs(ports, "--port").items()}
-    except ValueError:
-        raise typer.BadParameter("A port is a whole number.", param_hint="--port") from None
+    numbers = arguments.port_numbers(ports)
     api = Api()
     body = {"host_name": host_name, "ports": numbers}
     address = api.call("PUT", "brokers", broker, "address", body=body)

@@ -63,3 +63,10 @@ def pairs(values: list[str] | None, option: str) -> dict[str, str]:
         if "=" not in value:
             raise typer.BadParameter(f"{value!r} must be NAME=VALUE.", param_hint=option)
     return dict(value.split("=", 1) for value in values or ())
+
+
+def port_numbers(ports: list[str] | None) -> dict[str, int]:
+    try:
+        return {name: int(port) for name, port in pairs(ports, "--port").items()}
+    except ValueError:
+        raise typer.BadParameter("A port is a whole number.", param_hint="--port") from None

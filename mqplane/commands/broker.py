@@ -84,7 +84,7 @@ def create(
         "engine_version": engine_version,
         "users": [{"username": user, "password": password, "groups": groups or []}],
         "host_name": host_name,
-        "ports": _port_numbers(ports),
+        "ports": arguments.port_numbers(ports),
         "plaintext": plaintext,
         "tags": arguments.pairs(tags, "--tag"),
         "request_id": str(uuid.uuid4()),
@@ -243,7 +243,7 @@ def plaintext(
     name: BrokerName, switch: Switch, ports: Ports = None, output: Output = Format.TABLE
 ) -> None:
     """Turn a broker's listeners without TLS on or off, from its next reboot."""
-    request = {"plaintext": switch is Switch.ON, "ports": _port_numbers(ports)}
+    request = {"plaintext": switch is Switch.ON, "ports": arguments.port_numbers(ports)}
     broker = Api().call("PUT", "brokers", name, "plaintext", body=request)
     show_result(broker, output, f"Plain-text listeners of {broker['name']}: {switch}.")
     if broker["plaintext"] != request["plaintext"]:
@@ -261,10 +261,3 @@ def tag(
     api = Api()
     with amazon_mq(api.target) as mq:
         change_tags(mq, api.get("brokers", name)["arn"], tags, remove, output)
-
-
-def _port_numbers(ports: list[str] | None) -> dict[str, int]:
-    try:
-        return {name: int(port) for name, port in arguments.pairs(ports, "--port").items()}
-    except ValueError:
-        raise typer.BadParameter("A port is a whole number.", param_hint="--port") from None

@@ -16,12 +16,11 @@ from mqplane.launch.all_settings import load_all_settings
 from mqplane.launch.installed import Installed
 from mqplane.launch.preparation import write_client_files
 from mqplane.launch.service_certificates import OwnFiles, provide
-from mqplane.launch.sockets import authority
 from mqplane.launch.tls_files import authorities_file, served_file, trust
 from mqplane.remote.targets import Target
 from plumbing.errors import ActionableError
 from plumbing.files import make_directory
-from plumbing.host_names import check_host_name
+from plumbing.host_names import authority, check_host_name
 from plumbing.locations import home_dir
 from plumbing.programs import REDIS, ensure_program
 from plumbing.settings import CommonSettings, load_settings

@@ -24,12 +24,13 @@ from mqplane.launch import layout as names
 from mqplane.launch.all_settings import load_all_settings
 from mqplane.launch.claims import Block, claim_block
 from mqplane.launch.layout import Layout, own_command
-from mqplane.launch.sockets import authority, bind_api, default_host_name, url_of
+from mqplane.launch.sockets import bind_api, default_host_name, url_of
 from mqplane.launch.supervisor import Service
 from mqplane.remote import targets
 from mqplane.remote.native import CA_FILE, TRUST_STORE_FILE
 from plumbing.errors import ActionableError
 from plumbing.files import write_atomically
+from plumbing.host_names import authority
 from plumbing.programs import REDIS, ensure_program
 from plumbing.settings import PREFIX, CommonSettings
 

@@ -17,10 +17,10 @@ import redis
 
 from broker_runtime import trampoline
 from contracts.routing import CONTROL_QUEUE, node_queue
-from mqplane.launch.sockets import authority
 from mqplane.launch.tls_files import served_file
 from plumbing.errors import ActionableError
 from plumbing.files import make_directory, write_atomically
+from plumbing.host_names import authority
 from plumbing.settings import CommonSettings
 
 # By node name: the `digest` of its password, when its invitation `lapses_at`, and its

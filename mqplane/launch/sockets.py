@@ -5,6 +5,7 @@ import ipaddress
 import socket
 
 from plumbing.errors import ActionableError
+from plumbing.host_names import authority
 
 
 def bind_api(address: str, port: int) -> socket.socket:
@@ -29,10 +30,6 @@ def url_of(listener: socket.socket) -> str:
     if ipaddress.ip_address(host).is_unspecified:
         host = "127.0.0.1"
     return f"http://{authority(host, port)}"
-
-
-def authority(host: str, port: int) -> str:
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
 def default_host_name(listener: socket.socket) -> str:
